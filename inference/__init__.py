@@ -1,0 +1,1 @@
+"""Truth inference: from the noisy answers of a crowd to labels with confidences."""

@@ -1,0 +1,155 @@
+"""What the five families of methods share: one shape for a question and one for its result.
+
+The command line and the platform know a family only through these classes.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from inference.messages import gettext as _
+
+Progress = Callable[[float], None]
+"""Called now and then with the share of the work that is done, from 0 to 1."""
+
+
+def no_progress(share: float) -> None:
+    """The default `Progress`, which tells nobody."""
+
+
+class InferenceError(ValueError):
+    """The input cannot be used. The message is for the user: it names the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of an input table. Text columns hold `str`, numeric ones `float`."""
+
+    name: str
+    numeric: bool = False
+    required: bool = True
+    may_be_blank: bool = False
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A setting that a user may change: a field in the browser, a flag on the command line."""
+
+    name: str
+    type: type
+    default: Any
+    help: str
+    minimum: float | None = None
+    maximum: float | None = None
+    choices: tuple[str, ...] = ()
+    count: int = 1
+    """How many values it takes; more than one come as a tuple."""
+
+    def check(self, value: Any) -> None:
+        if value is None and self.default is None:
+            return
+        values = value if self.count > 1 and isinstance(value, list | tuple) else [value]
+        if len(values) != self.count or not all(self._allows(part) for part in values):
+            raise InferenceError(
+                _("%(name)s cannot be %(value)r; it takes %(allowed)s.")
+                % {"name": self.name, "value": value, "allowed": self._describe_allowed()}
+            )
+
+    def _allows(self, value: Any) -> bool:
+        accepted = (int, float) if self.type is float else self.type
+        return (
+            isinstance(value, accepted)
+            and isinstance(value, bool) == (self.type is bool)
+            and (not self.choices or value in self.choices)
+            and (self.minimum is None or value >= self.minimum)
+            and (self.maximum is None or value <= self.maximum)
+        )
+
+    def _describe_allowed(self) -> str:
+        limits = [
+            f"{sign} {limit:g}"
+            for sign, limit in (("≥", self.minimum), ("≤", self.maximum))
+            if limit is not None
+        ]
+        return ", ".join(self.choices) or " ".join([" ".join([self.type.__name__] * self.count), *limits])
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    suits: str
+    """One plain sentence on when to choose it."""
+    parameters: tuple[Parameter, ...] = ()
+    uses_features: bool = False
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Everything that a method may see. Truth that is kept for scoring never goes in here."""
+
+    answers: pd.DataFrame
+    method: str = "auto"
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """Values for the family's `options` and the method's `parameters`; the rest keep their defaults."""
+    features: pd.DataFrame | None = None
+    """Indexed by task."""
+    gold: pd.DataFrame | None = None
+    """Known labels, in the family's `truth_columns`."""
+    seed: int = 0
+    progress: Progress = no_progress
+
+
+@dataclass
+class Result:
+    labels: pd.DataFrame
+    """The output table, starting with the family's published columns."""
+    workers: pd.DataFrame
+    """One row per worker: `worker`, `answers`, `quality` from 0 to 1, then the family's own columns."""
+    probas: pd.DataFrame | None = None
+    """Calibrated class probabilities, indexed by task, where the family has classes."""
+    notices: list[str] = field(default_factory=list)
+    extras: dict[str, Any] = field(default_factory=dict)
+    """Whatever else the family documents, such as confusion tables or embeddings."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """The methods for one shape of answer."""
+
+    name: str
+    answer_columns: tuple[Column, ...]
+    truth_columns: tuple[Column, ...]
+    methods: tuple[Method, ...]
+    solve: Callable[[Problem], Result]
+    score: Callable[[Result, pd.DataFrame], dict[str, float]]
+    """Figures of merit against a table in `truth_columns`."""
+    options: tuple[Parameter, ...] = ()
+    """Settings that apply whatever the method."""
+
+    def method(self, name: str) -> Method:
+        for method in self.methods:
+            if method.name == name:
+                return method
+        raise InferenceError(
+            _("There is no method “%(name)s” for %(family)s. Choose from: %(known)s.")
+            % {"name": name, "family": self.name, "known": ", ".join(m.name for m in self.methods)}
+        )
+
+    def check_parameters(self, method: str, values: Mapping[str, Any]) -> None:
+        known = {p.name: p for p in (*self.options, *self.method(method).parameters)}
+        for name, value in values.items():
+            if name not in known:
+                raise InferenceError(
+                    _("The method “%(method)s” has no parameter “%(name)s”.") % {"method": method, "name": name}
+                )
+            known[name].check(value)
+
+    def infer(self, problem: Problem) -> Result:
+        self.check_parameters(problem.method, problem.parameters)
+        if problem.answers.empty:
+            raise InferenceError(_("There are no answers to infer from yet."))
+        return self.solve(problem)
