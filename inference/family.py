@@ -144,7 +144,8 @@ class Family:
         for name, value in values.items():
             if name not in known:
                 raise InferenceError(
-                    _("The method “%(method)s” has no parameter “%(name)s”.") % {"method": method, "name": name}
+                    _("The method “%(method)s” has no parameter “%(name)s”.")
+                    % {"method": method, "name": name}
                 )
             known[name].check(value)
 

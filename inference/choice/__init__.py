@@ -1,0 +1,41 @@
+"""Choices among options: one per task, or several."""
+
+from dataclasses import replace
+
+from inference.choice.registry import ESTIMATORS
+from inference.choice.scoring import score
+from inference.choice.single import solve_single
+from inference.family import Column, Family, Parameter, Problem, Result
+from inference.messages import gettext_noop
+
+__all__ = ["FAMILY"]
+
+
+def _solve(problem: Problem) -> Result:
+    return solve_single(problem)
+
+
+_TASK = Column("task", aliases=("item", "task_id", "item_id"))
+_LABEL = Column("label", may_be_blank=True, aliases=("answer",))
+
+FAMILY = Family(
+    name="choice",
+    answer_columns=(
+        _TASK,
+        Column("worker", aliases=("annotator", "worker_id", "performer")),
+        _LABEL,
+        Column("other", required=False, may_be_blank=True),
+    ),
+    truth_columns=(_TASK, replace(_LABEL, aliases=("truth", "gold", "true_label"))),
+    methods=(
+        replace(ESTIMATORS["dawid-skene"].method, name="auto", title="Automatic", parameters=()),
+        *(estimator.method for estimator in ESTIMATORS.values()),
+    ),
+    solve=_solve,
+    score=score,
+    options=(
+        Parameter(
+            "multiple", bool, False, gettext_noop("Workers may tick several options: one row for each tick.")
+        ),
+    ),
+)

@@ -1,0 +1,135 @@
+"""What every estimator for single choices shares: Crowd-Kit's calls, the tie rule and the EM loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from inference.choice.encoding import Answers, encode
+from inference.choice.numerics import TINY, row_max, row_sum
+from inference.family import Method, Parameter, Progress, no_progress
+from inference.messages import gettext_noop
+
+TIE_TOLERANCE = 1e-9
+
+
+def iteration_parameters(n_iter: int = 100, tol: float = 1e-5) -> tuple[Parameter, Parameter]:
+    return (
+        Parameter("n_iter", int, n_iter, gettext_noop("The most rounds to run."), 1, 100_000),
+        Parameter("tol", float, tol, gettext_noop("Stop at a change this small; 0 runs every round."), 0, 1),
+    )
+
+
+def decide(answers: Answers, posterior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each task's class, and whether another was as likely.
+
+    A tie goes to the class that the crowd chose most often overall, then to the first in sorted order.
+    A class that neither a worker nor the gold has named never wins.
+    """
+    popularity = np.bincount(answers.label, minlength=answers.n_classes)
+    order = np.argsort(-popularity, kind="stable")
+    scores = posterior[:, order[popularity[order] > 0]]
+    leading = scores >= row_max(scores)[:, None] - TIE_TOLERANCE
+    label, tie = order[leading.argmax(axis=1)], row_sum(leading) > 1
+    label[answers.gold_tasks], tie[answers.gold_tasks] = answers.gold[answers.gold_tasks], False
+    return label, tie
+
+
+@dataclass(eq=False)
+class Aggregator(ABC):
+    """A method is a dataclass of its settings, a `method` that describes them, and an `estimate`.
+
+    The pandas tables that end in an underscore are built on first use, after `fit`.
+    """
+
+    method: ClassVar[Method]
+    random_state: int | None = field(default=0, kw_only=True)
+
+    @abstractmethod
+    def estimate(self, answers: Answers) -> np.ndarray:
+        """Tasks × classes: the method's own probabilities. It may add to `notices_` and call `progress`."""
+
+    def fit(
+        self,
+        data: pd.DataFrame,
+        true_labels: pd.Series | None = None,
+        *,
+        features: pd.DataFrame | None = None,
+    ) -> Self:
+        """Fit to `task, worker, label` rows. `true_labels` (gold) and `features` are indexed by task."""
+        return self.fit_answers(encode(data, true_labels, features))
+
+    def fit_predict(self, data: pd.DataFrame, *args: Any, **kwargs: Any) -> pd.Series:
+        return self.fit(data, *args, **kwargs).labels_
+
+    def fit_predict_proba(self, data: pd.DataFrame, *args: Any, **kwargs: Any) -> pd.DataFrame:
+        return self.fit(data, *args, **kwargs).probas_
+
+    def fit_answers(self, answers: Answers, progress: Progress = no_progress) -> Self:
+        for parameter in self.method.parameters:
+            value = getattr(self, parameter.name)
+            parameter.check(value.item() if isinstance(value, np.generic) else value)
+        for learned in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, learned)
+        self.answers_, self.progress = answers, progress
+        self.notices_ = list(answers.notices)
+        self.extras_: dict[str, Any] = {}
+        self.n_iter_, self.converged_ = 0, True
+        self.posterior_ = answers.clamp(self.estimate(answers)) if answers.n_classes > 1 else answers.shares()
+        self.decision_ = decide(answers, self.posterior_)
+        self.progress = no_progress
+        return self
+
+    def iterate(
+        self, step: Callable[[np.ndarray], np.ndarray], state: np.ndarray, n_iter: int, tol: float
+    ) -> np.ndarray:
+        """Apply `step`, which returns a new array, until no entry moves by `tol`."""
+        self.converged_ = False
+        for self.n_iter_ in range(1, n_iter + 1):
+            previous, state = state, step(state)
+            self.progress(self.n_iter_ / n_iter)
+            if tol and np.abs(state - previous).max() < tol:
+                self.converged_ = True
+                break
+        return state
+
+    def worker_skills(self) -> np.ndarray:
+        """By default, the expected share of each worker's answers that are right."""
+        return self.answers_.worker_mean(self.posterior_[self.answers_.task, self.answers_.label])
+
+    def by_worker(self, values: np.ndarray, name: str) -> pd.Series:
+        return pd.Series(values, self.answers_.workers, name=name)
+
+    @cached_property
+    def labels_(self) -> pd.Series:
+        return pd.Series(self.answers_.classes.take(self.decision_[0]), self.answers_.tasks, name="agg_label")
+
+    @cached_property
+    def ties_(self) -> pd.Series:
+        return pd.Series(self.decision_[1], self.answers_.tasks, name="tie")
+
+    @cached_property
+    def probas_(self) -> pd.DataFrame:
+        return pd.DataFrame(self.posterior_, self.answers_.tasks, self.answers_.classes)
+
+    @cached_property
+    def skills_(self) -> pd.Series:
+        return self.by_worker(self.worker_skills(), "skill")
+
+    @cached_property
+    def priors_(self) -> pd.Series:
+        return pd.Series(self.posterior_.mean(axis=0), self.answers_.classes, name="prior")
+
+    @cached_property
+    def errors_(self) -> pd.DataFrame:
+        """The chance that a worker gives a label (the rows) when the truth is a class (the columns)."""
+        answers = self.answers_
+        counts = answers.confusion_counts(self.posterior_)
+        given = counts.sum(axis=2) > 0
+        counts = np.maximum(counts, TINY) * given[:, :, None]
+        rows = pd.MultiIndex.from_product([answers.workers, answers.classes])[given.ravel()]
+        return pd.DataFrame((counts / counts.sum(axis=1, keepdims=True))[given], rows, answers.classes)

@@ -1,0 +1,249 @@
+"""A table of answers as integer arrays, the same whatever the order of its rows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from inference.family import InferenceError
+from inference.messages import gettext as _
+
+MAX_TABLE_CELLS = 100_000_000
+NO_GOLD = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """At most one answer per task and worker, ordered by task and then by worker.
+
+    `tasks`, `workers` and `classes` hold the ids as they came, sorted. `task`, `worker` and `label` hold
+    each answer's position in them.
+    """
+
+    tasks: pd.Index
+    workers: pd.Index
+    classes: pd.Index
+    task: np.ndarray
+    worker: np.ndarray
+    label: np.ndarray
+    gold: np.ndarray
+    """Each task's known class, or `NO_GOLD`."""
+    features: pd.DataFrame | None = None
+    """As given, indexed by task: it may lack tasks and have others. See `features.feature_rows`."""
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def n_tasks(self) -> int:
+        return len(self.tasks)
+
+    @property
+    def n_workers(self) -> int:
+        return len(self.workers)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @cached_property
+    def per_task(self) -> np.ndarray:
+        return np.bincount(self.task, minlength=self.n_tasks)
+
+    @cached_property
+    def per_worker(self) -> np.ndarray:
+        return np.bincount(self.worker, minlength=self.n_workers)
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """Tasks × (worker, given label), with a 1 for each answer."""
+        starts = np.concatenate([[0], np.cumsum(self.per_task)]).astype(np.int32)
+        return sparse.csr_array(
+            (np.ones(len(self.task)), self.worker * np.int32(self.n_classes) + self.label, starts),
+            shape=(self.n_tasks, self.n_workers * self.n_classes),
+        )
+
+    @cached_property
+    def votes(self) -> np.ndarray:
+        """Tasks × classes: how many workers chose each."""
+        return self.weighted_votes(None).astype(float)
+
+    @cached_property
+    def gold_tasks(self) -> np.ndarray:
+        return np.flatnonzero(self.gold != NO_GOLD)
+
+    def weighted_votes(self, weights: np.ndarray | None) -> np.ndarray:
+        """Tasks × classes: the sum of the weights, one per answer, behind each."""
+        cells = self.task * np.int32(self.n_classes) + self.label
+        return np.bincount(cells, weights, self.n_tasks * self.n_classes).reshape(-1, self.n_classes)
+
+    def shares(self) -> np.ndarray:
+        """Tasks × classes: the shares of the vote, and certainty where there is gold."""
+        return self.clamp(self.votes / self.per_task[:, None])
+
+    def clamp(self, posterior: np.ndarray) -> np.ndarray:
+        """Make the gold tasks' rows certain, in place."""
+        posterior[self.gold_tasks] = 0
+        posterior[self.gold_tasks, self.gold[self.gold_tasks]] = 1
+        return posterior
+
+    def worker_mean(self, values: np.ndarray) -> np.ndarray:
+        """Each worker's mean of `values`, of which there is one per answer."""
+        return np.bincount(self.worker, values, self.n_workers) / np.maximum(self.per_worker, 1)
+
+    def confusion_counts(self, posterior: np.ndarray) -> np.ndarray:
+        """Workers × given label × true class: the expected number of answers."""
+        check_table_size(self.n_workers * self.n_classes * posterior.shape[1], self.n_classes)
+        return (self.matrix.T @ posterior).reshape(self.n_workers, self.n_classes, -1)
+
+    def sum_over_answers(self, table: np.ndarray) -> np.ndarray:
+        """Tasks × classes: a workers × given label × true class table, summed over each task's answers."""
+        return self.matrix @ table.reshape(self.n_workers * self.n_classes, -1)
+
+
+def check_table_size(cells: int, n_classes: int) -> None:
+    if cells > MAX_TABLE_CELLS:
+        raise InferenceError(
+            _(
+                "With %(classes)d different labels these answers need a table of %(cells)d numbers, and the "
+                "limit is %(limit)d. Check that the label column holds options rather than free text."
+            )
+            % {"classes": n_classes, "cells": cells, "limit": MAX_TABLE_CELLS}
+        )
+
+
+def encode(
+    frame: pd.DataFrame, gold: pd.Series | None = None, features: pd.DataFrame | None = None
+) -> Answers:
+    """Encode `task, worker, label` rows. `gold` holds labels, indexed by task."""
+    check_columns(frame, ("task", "worker", "label"))
+    label, classes = sorted_codes(frame["label"])
+    notices = []
+    if (label < 0).any():
+        notices += _blank_notices(frame["task"], label < 0)
+        frame, label = frame[label >= 0], label[label >= 0]
+    if frame.empty:
+        raise InferenceError(_("There are no answers to infer from yet."))
+    (task, tasks), (worker, workers) = id_codes(frame, "task"), id_codes(frame, "worker")
+    kept = _last_of_each_pair(task, worker, len(workers))
+    if len(kept) < len(frame):
+        notices.append(
+            _(
+                "Repeated answers left out: %(count)d. A worker's last answer to a task is the one that counts."
+            )
+            % {"count": len(frame) - len(kept)}
+        )
+    task, worker, label = task[kept], worker[kept], label[kept]
+
+    known = _usable_gold(gold, tasks, notices)
+    chosen = classes[np.bincount(label, minlength=len(classes)) > 0]
+    all_classes = _all_classes(chosen, frame["label"], known, notices)
+    check_table_size(max(len(tasks), len(workers)) * len(all_classes), len(all_classes))
+    label = all_classes.get_indexer(classes).astype(np.int32)[label]
+    gold_class = np.full(len(tasks), NO_GOLD)
+    gold_class[known.index] = all_classes.get_indexer(pd.Index(known))
+    return Answers(tasks, workers, all_classes, task, worker, label, gold_class, features, notices)
+
+
+def check_columns(frame: pd.DataFrame, names: tuple[str, ...]) -> None:
+    if missing := [name for name in names if name not in frame.columns]:
+        raise InferenceError(
+            _("The table needs the columns %(needed)s, and lacks %(missing)s.")
+            % {"needed": ", ".join(names), "missing": ", ".join(missing)}
+        )
+
+
+def sorted_codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Each value's position among the sorted distinct values; -1 for a missing or blank one."""
+    codes, values = pd.factorize(column)
+    if isinstance(values, pd.CategoricalIndex):
+        values = values.categories.take(values.codes)
+    order = _sort_order(values)
+    order = order[~_is_blank(values)[order]]
+    # The spare place at the end takes the -1 that pandas gives to missing values.
+    position = np.full(len(values) + 1, -1, np.int32)
+    position[order] = np.arange(len(order))
+    return position[codes], values.take(order).rename(column.name)
+
+
+def id_codes(frame: pd.DataFrame, name: str) -> tuple[np.ndarray, pd.Index]:
+    codes, ids = sorted_codes(frame[name])
+    if (codes < 0).any():
+        raise InferenceError(
+            _("Every answer needs a %(column)s, but it is blank in the row with index %(row)s.")
+            % {"column": name, "row": frame.index[np.argmin(codes)]}
+        )
+    return codes, ids
+
+
+def some_of(ids: pd.Index) -> str:
+    """The first few ids, for a message."""
+    return ", ".join([*map(str, ids[:3]), *(["…"] if len(ids) > 3 else [])])
+
+
+def _sort_order(values: pd.Index) -> np.ndarray:
+    try:
+        return values.argsort()
+    except TypeError:  # Numbers mixed with text have no order of their own.
+        return np.argsort([repr(value) for value in values])
+
+
+def _is_blank(values: pd.Index) -> np.ndarray:
+    if values.dtype == object:
+        return np.array([isinstance(value, str) and not value.strip() for value in values], bool)
+    if pd.api.types.is_string_dtype(values):
+        return np.asarray(values.str.strip() == "", bool)
+    return np.zeros(len(values), bool)
+
+
+def _blank_notices(task: pd.Series, blank: np.ndarray) -> list[str]:
+    notices = [_("Answers skipped because their label is blank: %(count)d.") % {"count": blank.sum()}]
+    unlabelled = sorted_codes(task[blank & ~task.isin(task[~blank].unique())])[1]
+    if len(unlabelled):
+        notices.append(
+            _("Tasks that get no label because all their answers are blank: %(count)d (%(tasks)s).")
+            % {"count": len(unlabelled), "tasks": some_of(unlabelled)}
+        )
+    return notices
+
+
+def _last_of_each_pair(task: np.ndarray, worker: np.ndarray, n_workers: int) -> np.ndarray:
+    """The last row of each task and worker, ordered by task and then by worker."""
+    pair = task.astype(np.int64) * n_workers + worker
+    order = np.argsort(pair, kind="stable")
+    pair = pair[order]
+    return order[np.append(pair[1:] != pair[:-1], True)]
+
+
+def _usable_gold(gold: pd.Series | None, tasks: pd.Index, notices: list[str]) -> pd.Series:
+    """The gold labels of the answered tasks, indexed by the task's position."""
+    if gold is None:
+        return pd.Series([], index=np.array([], int), dtype=object)
+    gold = pd.Series(gold)
+    gold = gold[sorted_codes(gold)[0] >= 0]
+    gold = gold[~pd.MultiIndex.from_arrays([gold.index, gold]).duplicated()]
+    if gold.index.has_duplicates:
+        raise InferenceError(
+            _("These tasks have more than one gold label: %(tasks)s. Keep one for each.")
+            % {"tasks": some_of(gold.index[gold.index.duplicated()].unique())}
+        )
+    position = tasks.get_indexer(gold.index)
+    if (position < 0).any():
+        notices.append(
+            _("Gold labels not used because their task has no answers: %(count)d (%(tasks)s).")
+            % {"count": (position < 0).sum(), "tasks": some_of(gold.index[position < 0])}
+        )
+    return gold.set_axis(position)[position >= 0]
+
+
+def _all_classes(chosen: pd.Index, column: pd.Series, gold: pd.Series, notices: list[str]) -> pd.Index:
+    """The labels that were chosen, the column's other categories, and those seen only in gold."""
+    classes = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else chosen
+    in_gold = sorted_codes(gold)[1]
+    if len(strangers := in_gold[classes.get_indexer(in_gold) < 0]):
+        notices.append(
+            _("No worker chose these gold labels, so check their spelling: %(labels)s.")
+            % {"labels": some_of(strangers)}
+        )
+        classes = classes.append(strangers)
+    return sorted_codes(pd.Series(classes, name="label"))[1]

@@ -1,0 +1,74 @@
+"""How good a result is, against labels that the method never saw."""
+
+import numpy as np
+import pandas as pd
+
+from inference.choice.encoding import check_columns, sorted_codes
+from inference.family import InferenceError, Result
+from inference.messages import gettext as _
+
+
+def expected_calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 10) -> float:
+    """The mean gap between confidence and accuracy, over bins of equal width."""
+    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(which, confidence - right)).sum() / len(confidence))
+
+
+def area_under_curve(scores: np.ndarray, positive: np.ndarray) -> float:
+    """The chance that a positive outscores a negative; a tie counts half."""
+    ranks = pd.Series(scores).round(12).rank().to_numpy()
+    n_positive = positive.sum()
+    return float((ranks[positive].mean() - (n_positive + 1) / 2) / (len(scores) - n_positive))
+
+
+def score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
+    """Accuracy, balanced accuracy, ECE and, if the truth has two classes or more, one-against-rest AUC."""
+    check_columns(truth, ("task", "label"))
+    truth = truth[truth["task"].isin(result.labels["task"])]
+    if not result.extras.get("multiple"):
+        truth = truth[sorted_codes(truth["label"])[0] >= 0].drop_duplicates("task", keep="last")
+    if truth.empty:
+        raise InferenceError(_("None of the tasks with a true label has an answer. Check the task ids."))
+    return _score_multiple(result, truth) if result.extras.get("multiple") else _score_single(result, truth)
+
+
+def _score_single(result: Result, truth: pd.DataFrame) -> dict[str, float]:
+    rows = result.labels.set_index("task").loc[truth["task"]]
+    true = truth["label"].to_numpy(object)
+    right = rows["label"].to_numpy(object) == true
+    figures = {
+        "accuracy": float(right.mean()),
+        "balanced_accuracy": float(pd.Series(right).groupby(true, sort=False).mean().mean()),
+    }
+    classes = pd.unique(true)
+    if len(classes) > 1 and result.probas is not None:
+        probas = result.probas.reindex(index=rows.index, columns=classes, fill_value=0).to_numpy()
+        areas = [area_under_curve(probas[:, k], true == name) for k, name in enumerate(classes)]
+        figures["auc"] = float(np.mean(areas))
+    return figures | {"ece": expected_calibration_error(rows["confidence"].to_numpy(), right)}
+
+
+def _score_multiple(result: Result, truth: pd.DataFrame) -> dict[str, float]:
+    """Each option of each task is one decision; `exact_match` is the share of tasks with all of them right."""
+    assert result.probas is not None
+    tasks = pd.Index(truth["task"].unique())
+    options = result.probas.columns.union(sorted_codes(truth["label"])[1], sort=False)
+    true, said = _ticks(truth, tasks, options), _ticks(result.labels, tasks, options)
+    chance = result.probas.reindex(index=tasks, columns=options, fill_value=0).to_numpy()
+    right = true == said
+    figures = {
+        "accuracy": float(right.mean()),
+        "balanced_accuracy": float(np.mean([right[true == side].mean() for side in np.unique(true)])),
+    }
+    if 0 < true.mean() < 1:
+        figures["auc"] = area_under_curve(chance.ravel(), true.ravel())
+    figures["ece"] = expected_calibration_error(np.where(said, chance, 1 - chance).ravel(), right.ravel())
+    return figures | {"exact_match": float(right.all(axis=1).mean())}
+
+
+def _ticks(rows: pd.DataFrame, tasks: pd.Index, options: pd.Index) -> np.ndarray:
+    task, option = tasks.get_indexer(rows["task"]), options.get_indexer(rows["label"])
+    known = (task >= 0) & (option >= 0)
+    ticks = np.zeros((len(tasks), len(options)), bool)
+    ticks[task[known], option[known]] = True
+    return ticks

@@ -1,0 +1,41 @@
+"""One choice per task: run a method, calibrate it, and lay out its result."""
+
+import numpy as np
+import pandas as pd
+
+from inference.choice.base import Aggregator
+from inference.choice.encoding import Answers, check_columns, encode
+from inference.choice.registry import ESTIMATORS
+from inference.family import Problem, Progress, Result
+
+
+def fit(problem: Problem, answers: Answers, progress: Progress) -> tuple[Aggregator, np.ndarray]:
+    """The fitted method and its calibrated probabilities."""
+    settings = {name: value for name, value in problem.parameters.items() if name != "multiple"}
+    estimator = ESTIMATORS.get(problem.method, ESTIMATORS["dawid-skene"])
+    model = estimator(**settings, random_state=problem.seed).fit_answers(answers, progress)
+    doubt = 0.5 / answers.per_task[:, None]
+    return model, answers.clamp((1 - doubt) * model.posterior_ + doubt / answers.n_classes)
+
+
+def solve_single(problem: Problem) -> Result:
+    gold = None
+    if problem.gold is not None:
+        check_columns(problem.gold, ("task", "label"))
+        gold = problem.gold.set_index("task")["label"]
+    answers = encode(problem.answers, gold, problem.features)
+    model, probas = fit(problem, answers, problem.progress)
+    label, tie = model.decision_
+    labels = pd.DataFrame(
+        {
+            "task": answers.tasks,
+            "label": answers.classes.take(label),
+            "confidence": probas[np.arange(answers.n_tasks), label],
+            "tie": tie,
+            "answers": answers.per_task,
+        }
+    )
+    workers = pd.DataFrame(
+        {"worker": answers.workers, "answers": answers.per_worker, "quality": model.worker_skills()}
+    )
+    return Result(labels, workers, pd.DataFrame(probas, answers.tasks, answers.classes), model.notices_)
