@@ -1,0 +1,189 @@
+"""Settings come from the environment; docs/deployment.md lists them."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import environ
+import platformdirs
+from csp.constants import NONE, SELF
+from django.utils.functional import lazy
+
+from crowdloom.secret_key import kept_secret_key
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them at its root.
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent.parent
+DATA_DIR = Path(env.str("CROWDLOOM_DATA_DIR", "") or platformdirs.user_data_dir("crowdloom")).expanduser()
+
+DEBUG = env.bool("CROWDLOOM_DEBUG", False)
+# Lazy, so that commands which sign nothing write nothing.
+SECRET_KEY = env.str("CROWDLOOM_SECRET_KEY", "") or lazy(kept_secret_key, str)(DATA_DIR)
+ALLOWED_HOSTS = env.list("CROWDLOOM_ALLOWED_HOSTS", default=["*"])
+
+INSTALLED_APPS = [
+    "tasks_app",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "crowdloom.urls"
+WSGI_APPLICATION = "crowdloom.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "tasks_app.templatetags.crowdloom",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "tasks_app.forms.base.Renderer"
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "crowdloom.sqlite3"}
+if env.str("DATABASE_URL", ""):
+    database = env.db("DATABASE_URL")
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        # A deferred transaction that starts to write fails at once if another writer got in first.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or "memory://"
+CELERY_TASK_DEFAULT_QUEUE = env.str("CROWDLOOM_QUEUE", "crowdloom")
+CELERY_TASK_IGNORE_RESULT = True
+# A lost message costs nothing, since the sweep finds the job's row; a request must not wait for a broker.
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.1}
+    if CELERY_BROKER_URL == "memory://"
+    else {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    }
+)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_DB_REUSE_MAX = 1000
+HOUSEKEEPING_SECONDS = env.float("CROWDLOOM_HOUSEKEEPING_SECONDS", 3)
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
+CELERY_BEAT_SCHEDULE = {
+    "housekeeping": {
+        "task": "crowdloom.housekeeping",
+        "schedule": HOUSEKEEPING_SECONDS,
+        "options": {"expires": 10 * HOUSEKEEPING_SECONDS},
+    }
+}
+JOB_SILENCE_SECONDS = env.float("CROWDLOOM_JOB_SILENCE_SECONDS", 60)
+
+AUTH_USER_MODEL = "tasks_app.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "login"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+TIME_ZONE = env.str("CROWDLOOM_TIME_ZONE", "UTC")
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+# Files are served from where they are installed, so there is no collect step to forget.
+WHITENOISE_USE_FINDERS = True
+warnings.filterwarnings("ignore", message="No directory at", module="django.core.handlers.base")
+MEDIA_ROOT = DATA_DIR / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:", "blob:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "tasks_app.api.authentication.HashedTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "tasks_app.api.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "tasks_app.api.schema.SchemaWithErrors",
+    "EXCEPTION_HANDLER": "tasks_app.api.errors.reply_with_error",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Crowdloom API",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": env.str("CROWDLOOM_LOG_LEVEL", "WARNING")},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,30 @@
+"""Tables and their constraints. Workflows live in `tasks_app.services`."""
+
+from tasks_app.models.accounts import ApiToken, Role, User
+from tasks_app.models.audit import AuditEvent
+from tasks_app.models.items import Item, Verdict
+from tasks_app.models.jobs import Job
+from tasks_app.models.projects import Invite, Project
+from tasks_app.models.runs import Label, Run, WorkerScore
+from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
+from tasks_app.models.workers import Worker
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "AuditEvent",
+    "Band",
+    "Invite",
+    "Item",
+    "Job",
+    "Label",
+    "Project",
+    "Role",
+    "Run",
+    "Task",
+    "TaskItem",
+    "User",
+    "Verdict",
+    "Worker",
+    "WorkerScore",
+]

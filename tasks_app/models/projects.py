@@ -1,0 +1,124 @@
+import secrets
+from decimal import Decimal
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tasks_app.models.accounts import User
+
+MAX_ANSWERS_PER_TASK = 1000
+MAX_TIME_LIMIT_SECONDS = 7 * 24 * 3600
+
+
+def random_token() -> str:
+    return secrets.token_hex(12)
+
+
+def default_shown_columns() -> list[str]:
+    return ["text", "image"]
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def live(self) -> "ProjectQuerySet":
+        return self.filter(deleted_at=None)
+
+    def managed_by(self, user: User) -> "ProjectQuerySet":
+        if user.is_admin:
+            return self.live()
+        return self.live().filter(owner=user) if user.is_requester else self.none()
+
+    def reviewed_by(self, user: User) -> "ProjectQuerySet":
+        return self.managed_by(user) | self.live().filter(pk__in=user.collaborations.values("pk"))
+
+    def worked_by(self, user: User) -> "ProjectQuerySet":
+        """Projects that the user has joined, or may join without an invite."""
+        allowed = models.Q(pk__in=user.workers.values("project"))
+        if not user.is_guest:
+            allowed |= models.Q(access=Project.Access.OPEN) & ~models.Q(state=Project.State.DRAFT)
+        return self.live().filter(allowed) | self.managed_by(user)
+
+
+class Project(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        OPEN = "open", _("Open")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+
+    class Access(models.TextChoices):
+        INVITE = "invite", _("People with an invite link")
+        OPEN = "open", _("Anyone who is signed in")
+
+    owner = models.ForeignKey(User, models.PROTECT, related_name="projects")
+    collaborators = models.ManyToManyField(User, related_name="collaborations", blank=True)
+    title = models.CharField(_("Title"), max_length=200)
+    kind = models.CharField(max_length=32)
+    instructions = models.TextField(_("Instructions"), blank=True, max_length=50_000)
+    settings = models.JSONField(default=dict, blank=True)
+    state = models.CharField(max_length=16, choices=State, default=State.DRAFT)
+    access = models.CharField(_("Who can work on it"), max_length=16, choices=Access, default=Access.INVITE)
+
+    answers_per_task = models.PositiveIntegerField(
+        _("Answers per task"),
+        default=3,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_ANSWERS_PER_TASK)],
+    )
+    time_limit_seconds = models.PositiveIntegerField(
+        _("Time limit in seconds"),
+        default=600,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_TIME_LIMIT_SECONDS)],
+    )
+    reward = models.DecimalField(
+        _("Reward per answer"),
+        max_digits=12,
+        decimal_places=4,
+        default=Decimal(0),
+        validators=[MinValueValidator(Decimal(0))],
+    )
+    currency = models.CharField(_("Currency"), max_length=8, default="USD")
+
+    # The order of item columns, which PostgreSQL's JSON does not keep.
+    columns = models.JSONField(default=list, blank=True)
+    shown_columns = models.JSONField(default=default_shown_columns, blank=True)
+
+    method = models.CharField(max_length=40, default="auto")
+    method_parameters = models.JSONField(default=dict, blank=True)
+    # Raised by whatever changes the evidence, other than a submit; a run notes the one it saw.
+    revision = models.PositiveBigIntegerField(default=0)
+    # The last place given out in the task queue.
+    last_sequence = models.PositiveBigIntegerField(default=0)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProjectQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.state == self.State.DRAFT
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == self.State.OPEN
+
+
+class Invite(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invites")
+    token = models.CharField(max_length=32, unique=True, default=random_token)
+    created_at = models.DateTimeField(default=timezone.now)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Invite {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])

@@ -1,0 +1,82 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from tasks_app.models.items import Item
+from tasks_app.models.jobs import Job
+from tasks_app.models.projects import Project
+from tasks_app.models.workers import Worker
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def succeeded(self) -> "RunQuerySet":
+        """Newest first, so that `.first()` is the run whose labels count."""
+        return self.filter(finished_at__isnull=False).order_by("-finished_at", "-pk")
+
+
+class Run(models.Model):
+    """One inference over a project's answers. Setting `finished_at` shows its labels and scores."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True, related_name="run")
+    method = models.CharField(max_length=40)
+    parameters = models.JSONField(default=dict, blank=True)
+    seed = models.PositiveIntegerField(default=0)
+    automatic = models.BooleanField(default=False)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    # It saw the answers in force at `started_at`, under this revision of the project.
+    started_at = models.DateTimeField(null=True, blank=True)
+    revision = models.PositiveBigIntegerField(default=0)
+    answer_count = models.PositiveIntegerField(default=0)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    label_columns = models.JSONField(default=list, blank=True)
+    worker_columns = models.JSONField(default=list, blank=True)
+    notices = models.JSONField(default=list, blank=True)
+    # Figures against the project's gold, from a fit that was given none of it.
+    gold_scores = models.JSONField(default=dict, blank=True)
+    # What the kind keeps about the result as a whole.
+    summary = models.JSONField(default=dict, blank=True)
+
+    objects = RunQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("runs", args=[self.project_id])
+
+
+class Label(models.Model):
+    """What one run inferred for one item."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="labels", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="labels")
+    # The item's rows of the family's output table, without the column that names the item.
+    rows = models.JSONField()
+    text = models.TextField(blank=True)
+    confidence = models.FloatField()
+    probabilities = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "item"], name="one_label_per_run_and_item")]
+        indexes = [models.Index(fields=["run", "confidence"], name="label_doubt")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class WorkerScore(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="worker_scores", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="scores")
+    answers = models.PositiveIntegerField()
+    quality = models.FloatField(null=True, blank=True)
+    # The family's further columns, and the worker's confusion table if it has one.
+    details = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "worker"], name="one_score_per_run_and_worker")]
+
+    def __str__(self) -> str:
+        return f"Score of worker {self.worker_id}"
