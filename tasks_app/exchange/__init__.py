@@ -1,0 +1,1 @@
+"""Files going in and out: one module per format, with no database in sight."""

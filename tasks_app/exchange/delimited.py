@@ -1,0 +1,107 @@
+"""CSV and TSV, in and out."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from tasks_app.exchange import limits
+from tasks_app.exchange.errors import BadFile
+from tasks_app.exchange.header import SAMPLE_ROWS, filled, find_header, known_names, split_header
+from tasks_app.exchange.source import NumberedRow, ReadOptions, Source
+from tasks_app.exchange.text import Text
+
+SEPARATORS = (",", ";", "\t", "|")
+_SAMPLE_CHARACTERS = 256 * 1024
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+
+# A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first. Text that
+# already looks so guarded gets one more apostrophe, which lets the reader always take one off.
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@].|[\t\r])", re.DOTALL)
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+
+
+def read(text: Text, options: ReadOptions, expected: Collection[str], share: Callable[[], float]) -> Source:
+    dialect = _choose_dialect(text.head(_SAMPLE_CHARACTERS), text.name, options, expected)
+    number, header, rows = split_header(_rows(text, dialect), text.name, expected, options.header_row)
+    used = ReadOptions(separator=dialect["delimiter"], encoding=text.encoding, header_row=number)
+    return Source("TSV" if used.separator == "\t" else "CSV", header, rows, share, used)
+
+
+def _rows(text: Text, dialect: dict[str, Any]) -> Iterator[NumberedRow]:
+    number = 0
+    try:
+        for number, cells in enumerate(csv.reader(text.lines(), strict=True, **dialect), 1):
+            yield number, [_unguard(cell) for cell in cells] if "'" in "".join(cells) else cells
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = _("A cell is longer than the limit of %(limit)s characters, or a quote is never closed.")
+            cause %= {"limit": f"{limits.CELL_CHARACTERS:,}"}
+        else:
+            cause = _('A quoted cell is not closed properly. Inside one, write a quote (") twice.')
+        raise BadFile(text.name, cause, number + 1) from None
+
+
+def _choose_dialect(head: str, name: str, options: ReadOptions, expected: Collection[str]) -> dict[str, Any]:
+    hint = _EXCEL_HINT.match(head)
+    chosen = options.separator or (hint and hint[1])
+    if chosen and (len(chosen) != 1 or chosen in '"\r\n'):
+        raise BadFile(name, _("The separator must be one character, such as a comma, a semicolon or a tab."))
+    separator = chosen or max(SEPARATORS, key=lambda each: _fit(head, each, options, expected))
+    header = find_header(_sample(head, separator), expected, options.header_row)[1]
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    dialect = {"delimiter": separator, "skipinitialspace": spaced}
+    if separator == "\t" and _quotes_are_text(head):
+        dialect["quoting"] = csv.QUOTE_NONE
+    return dialect
+
+
+def _sample(head: str, separator: str) -> list[NumberedRow]:
+    rows: list[NumberedRow] = []
+    with suppress(csv.Error):  # The real reading reports it, with its row.
+        reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator)
+        rows.extend(islice(enumerate(reader, 1), SAMPLE_ROWS))
+    return rows
+
+
+def _fit(head: str, separator: str, options: ReadOptions, expected: Collection[str]) -> tuple[float, ...]:
+    """How much the text looks like a table when it is cut at this separator."""
+    sample = _sample(head, separator)
+    number, header = find_header(sample, expected, options.header_row)
+    widths = [len(cells) for row, cells in sample if row >= number and filled(cells)] or [1]
+    width = len(header) or widths[0]
+    even = widths.count(width) / len(widths)
+    return known_names(header, expected), width > 1, -number if width > 1 else 0, even, width
+
+
+def _quotes_are_text(head: str) -> bool:
+    """Many programs write TSV with no quoting at all: each line is a row, and a quote is just a quote."""
+    lines = [line for line in head.split("\n")[:-1] if "\t" in line]
+    stray = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+"[^\t\r]')
+    return len({line.count("\t") for line in lines}) == 1 and any(map(stray.search, lines))
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def guard(value: Any) -> Any:
+    """A value as a CSV cell that no spreadsheet will run. Numbers such as -2 stay as they are."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return value
+
+
+def write(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    lines = chain([columns], rows)
+    while batch := list(islice(lines, 2000)):
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows([map(guard, row) for row in batch])
+        yield buffer.getvalue().encode()

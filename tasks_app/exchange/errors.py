@@ -1,0 +1,71 @@
+"""The one error for a file that cannot be used, and a way to gather its causes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+MAX_FAULTS = 20
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    row: int | None
+    """As a spreadsheet numbers it; the line in JSON Lines; the position in a JSON list."""
+    cause: str
+
+    def __str__(self) -> str:
+        place = _("%(file)s: %(cause)s") if self.row is None else _("%(file)s, row %(row)s: %(cause)s")
+        return place % vars(self)
+
+
+class BadFile(ValueError):
+    """Its text is for the user: one line per fault, each with file, row and cause."""
+
+    def __init__(self, file: str, cause: str, row: int | None = None, more: Iterable[Fault] = ()) -> None:
+        super().__init__(file, cause, row)
+        self.faults = [Fault(file, row, cause), *more]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.faults))
+
+
+class Faults:
+    """Gathers what is wrong with a file, so that the user can mend it all in one go."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.found: list[Fault] = []
+
+    def add(self, row: int | None, cause: str) -> None:
+        """Note a fault. The one that makes too many raises, so a hopeless file is refused quickly."""
+        self.found.append(Fault(self.file, None if row is None else int(row), cause))
+        if len(self.found) == MAX_FAULTS:
+            enough = _("Reading stopped after %(count)s problems; there may be more.") % {"count": MAX_FAULTS}
+            raise self.fatal(None, enough)
+
+    def fatal(self, row: int | None, cause: str) -> BadFile:
+        """The error for a fault that ends the reading, with those found before it."""
+        self.found.append(Fault(self.file, row, cause))
+        return self._error()
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise self._error()
+
+    def _error(self) -> BadFile:
+        first, *more = sorted(self.found, key=lambda fault: (fault.row is None, fault.row or 0))
+        return BadFile(first.file, first.cause, first.row, more)
+
+
+def excerpt(text: object, length: int = 60) -> str:
+    """A user's value, short and printable enough to quote in a message."""
+    whole = str(text)
+    shown = "".join(char if char.isprintable() else " " for char in whole[:length])
+    return shown + "…" * (len(whole) > length)
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    quoted = [f"“{excerpt(name, 40)}”" for name in names]
+    return ", ".join(quoted[:most] + ["…"] * (len(quoted) > most))

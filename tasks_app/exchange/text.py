@@ -1,0 +1,84 @@
+"""Bytes into text."""
+
+import io
+from collections.abc import Iterator
+from typing import IO
+
+import charset_normalizer
+from django.utils.translation import gettext as _
+
+from tasks_app.exchange import limits
+from tasks_app.exchange.errors import BadFile, excerpt
+
+ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "cp1251")
+"""Those that are recognised unasked. Each one more makes short files likelier to be mistaken."""
+SAMPLE_BYTES = 4 * 1024**2
+
+
+class Text:
+    """A file's text, which can be read from its start more than once.
+
+    Bytes that the encoding cannot explain come through as lone surrogates, to be refused with their row.
+    """
+
+    def __init__(self, file: IO[bytes], name: str, encoding: str | None = None) -> None:
+        self.name = name
+        self.encoding = encoding or _encoding_of(file, name)
+        try:
+            self._stream = _Borrowed(file, self.encoding, errors="surrogateescape", newline="")
+        except (LookupError, ValueError):
+            cause = _("There is no text encoding called “%(name)s”.") % {"name": excerpt(encoding)}
+            raise BadFile(name, cause) from None
+
+    def rewind(self) -> None:
+        self._stream.seek(0)
+        if self.read(1) != "\ufeff":
+            self._stream.seek(0)
+
+    def read(self, size: int) -> str:
+        try:
+            return self._stream.read(size)
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def head(self, size: int) -> str:
+        self.rewind()
+        return self.read(size)
+
+    def lines(self) -> Iterator[str]:
+        self.rewind()
+        readline, longest = self._stream.readline, limits.RECORD_CHARACTERS
+        try:
+            while line := readline(longest):
+                if len(line) == longest:
+                    cause = _("A line is longer than the limit of %(limit)s characters.")
+                    raise BadFile(self.name, cause % {"limit": f"{longest:,}"})
+                yield line
+        except UnicodeError:
+            raise self._undecodable() from None
+
+    def _undecodable(self) -> BadFile:
+        cause = _("This is not %(encoding)s text. Choose its encoding, or save it as UTF-8.")
+        return BadFile(self.name, cause % {"encoding": self.encoding})
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """Leave the file open: it is the caller's."""
+
+
+def _encoding_of(file: IO[bytes], name: str) -> str:
+    file.seek(0)
+    sample = file.read(SAMPLE_BYTES)
+    if len(sample) == SAMPLE_BYTES:  # End on a whole character, however wide.
+        sample += file.readline(limits.RECORD_CHARACTERS)
+        sample += bytes(-len(sample) % 4)
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=list(ENCODINGS), threshold=1.0, preemptive_behaviour=False
+    )
+    match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)  # Best first.
+    if match is None:
+        raise BadFile(
+            name, _("This is not text in an encoding we recognise. Choose one, or save it as UTF-8.")
+        )
+    return match.encoding.replace("_", "-")
