@@ -1,0 +1,6 @@
+"""Keyphrases: machine candidates for a document, and one ranked list from several workers' lists."""
+
+from inference.keyphrase.aggregators import HILED, HILI, IMLK, IMLKED, IMLKI, AutoKeyphrases
+from inference.keyphrase.family import FAMILY
+
+__all__ = ["FAMILY", "HILED", "HILI", "IMLK", "IMLKED", "IMLKI", "AutoKeyphrases"]
