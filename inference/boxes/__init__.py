@@ -1,0 +1,6 @@
+"""Labelled boxes on images: which of them show one joint, where it is, and what it is."""
+
+from inference.boxes.estimator import BoxFusion
+from inference.boxes.family import FAMILY
+
+__all__ = ["FAMILY", "BoxFusion"]

@@ -1,0 +1,68 @@
+"""How good fused boxes are, against boxes that the method never saw."""
+
+import numpy as np
+import pandas as pd
+
+from inference.boxes.drawings import with_clean_boxes
+from inference.boxes.geometry import corners_of, iou
+from inference.boxes.matching import pair_up
+from inference.choice.scoring import area_under_curve, expected_calibration_error
+from inference.family import InferenceError, Result
+from inference.messages import gettext as _
+
+GOOD = "good"
+
+
+def score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
+    """Detection figures at IoU 0.5 and, for the joints that were found, figures for their labels."""
+    truth = with_clean_boxes(truth)
+    truth = truth[truth["image"].isin(result.extras["images"]["image"])]
+    if truth.empty:
+        raise InferenceError(_("None of the images with true boxes has an answer. Check the image names."))
+    found = result.labels[result.labels["image"].isin(truth["image"])]
+    truth = truth[(truth["width"] > 0) & (truth["height"] > 0)]
+    ours, theirs = paired_rows(found, truth)
+    figures = {
+        "f1": _share(2 * len(ours), len(found) + len(truth)),
+        "precision": _share(len(ours), len(found)),
+        "recall": _share(len(ours), len(truth)),
+    }
+    if not len(ours):
+        return figures
+    said, true = found["label"].to_numpy(object)[ours], truth["label"].to_numpy(object)[theirs]
+    right = np.zeros(len(found))
+    right[ours] = (said == true) | (true == "")
+    figures["mean_iou"] = float(iou(corners_of(found)[ours], corners_of(truth)[theirs]).mean())
+    figures["ece"] = expected_calibration_error(found["confidence"].to_numpy(), right)
+    if len(set(true)) > 1 and result.probas is not None:
+        figures |= _label_figures(said, true, result.probas.loc[found.index[ours]])
+    return figures
+
+
+def paired_rows(found: pd.DataFrame, truth: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the rows of two tables of boxes that match one to one, image by image."""
+    ours, theirs, true_rows = corners_of(found), corners_of(truth), truth.groupby("image").indices
+    pairs = [np.empty((2, 0), dtype=np.intp)]
+    for image, rows in found.groupby("image").indices.items():
+        others = true_rows.get(image, rows[:0])
+        first, second = pair_up(ours[rows], theirs[others])
+        pairs.append(np.array([rows[first], others[second]]))
+    first, second = np.hstack(pairs)
+    return first, second
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 1.0
+
+
+def _label_figures(said: np.ndarray, true: np.ndarray, probas: pd.DataFrame) -> dict[str, float]:
+    """A defect is any label but “good” or, where there is no such label, any but the commonest."""
+    classes = pd.Series(true).value_counts().index
+    good = next((name for name in classes if str(name).casefold() == GOOD), classes[0])
+    chance_good = probas.reindex(columns=[good], fill_value=0)[good].to_numpy()
+    return {
+        "accuracy": float((said == true).mean()),
+        "balanced_accuracy": float(pd.Series(said == true).groupby(true, sort=False).mean().mean()),
+        "defect_recall": float((said[true != good] != good).mean()),
+        "auc": area_under_curve(chance_good, true == good),
+    }

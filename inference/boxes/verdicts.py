@@ -1,0 +1,75 @@
+"""Each joint's label, by treating the joint as a choice task that its workers answered."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from inference import choice
+from inference.boxes.features import crop_features, geometry_features, pictures_in
+from inference.boxes.geometry import corners_of
+from inference.family import Problem, Progress, Result
+from inference.messages import gettext as _
+
+
+@dataclass
+class Verdicts:
+    table: pd.DataFrame
+    """label and label_confidence, for each joint."""
+    probas: pd.DataFrame
+    choices: Result | None = None
+    """None when there was nothing to choose between."""
+    notices: list[str] = field(default_factory=list)
+
+
+def describe_joints(
+    problem: Problem, joints: pd.DataFrame, progress: Progress
+) -> tuple[pd.DataFrame, list[str]]:
+    """The joints' features, with any that were given for their images, and notices."""
+    corners, image = corners_of(joints), joints["image"]
+    parts = [geometry_features(image.to_numpy(), corners)]
+    given = pd.DataFrame() if problem.features is None else problem.features
+    pictures = given["picture"].dropna().to_dict() if "picture" in given else None
+    if folder := problem.parameters.get("images"):
+        pictures = pictures_in(folder, pd.Index(image.unique()))
+    notices = []
+    if pictures is not None:
+        crops, unread = crop_features(image, corners, pictures, progress)
+        parts.append(crops)
+        if unread:
+            message = _(
+                "Images with no readable picture, such as “%(name)s”, were judged without it: %(count)d."
+            )
+            notices.append(message % {"name": unread[0], "count": len(unread)})
+    per_image = given.drop(columns="picture", errors="ignore").reindex(image).set_axis(joints.index)
+    return pd.concat([*parts, per_image.add_prefix("image_")], axis=1), notices
+
+
+def judge_joints(
+    problem: Problem, joints: pd.DataFrame, votes: pd.DataFrame, features: pd.DataFrame
+) -> Verdicts:
+    """`votes` has task (a row of `joints`), worker and label. `problem` has the choice method's settings."""
+    votes = votes[votes["label"] != ""]
+    gold = joints["gold"][joints["gold"].notna() & (joints["gold"] != "")]
+    if votes["label"].nunique() > 1:
+        choices = choice.FAMILY.infer(
+            replace(
+                problem,
+                answers=votes,
+                features=features if choice.FAMILY.method(problem.method).uses_features else None,
+                gold=pd.DataFrame({"task": gold.index, "label": gold.to_numpy()}) if len(gold) else None,
+            )
+        )
+        assert choices.probas is not None
+        decided, probas = choices.labels.set_index("task")[["label", "confidence"]], choices.probas
+    else:
+        choices, decided = None, votes.groupby("task")[["label"]].first().assign(confidence=1.0)
+        probas = pd.get_dummies(decided["label"], dtype=float)
+    table = decided.astype({"label": object}).reindex(joints.index).fillna({"label": "", "confidence": 1.0})
+    table.loc[gold.index, "label"], table.loc[gold.index, "confidence"] = gold, 1.0
+    probas = probas.reindex(
+        index=joints.index, columns=sorted({*probas.columns, *gold}, key=str), fill_value=0.0
+    )
+    probas.loc[gold.index] = np.equal.outer(gold.to_numpy(), probas.columns.to_numpy()).astype(float)
+    table = table.rename(columns={"confidence": "label_confidence"})
+    return Verdicts(table, probas, choices, list(choices.notices) if choices else [])
