@@ -113,7 +113,7 @@ def _texture(grey: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _oddness(grey: np.ndarray) -> dict[str, np.ndarray]:
-    """Most joints on a board are good, so a defect tends to be unlike the typical one and its nearest twin."""
+    """Most joints on a board are good, so a defect is unlike the typical one and its nearest twin."""
     flat = grey.reshape(len(grey), -1)
     sample = np.linspace(0, len(flat) - 1, min(len(flat), 500)).astype(int)
     squares = (flat**2).sum(axis=1)

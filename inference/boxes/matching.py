@@ -34,7 +34,7 @@ def _chunks(image: np.ndarray) -> list[slice]:
 
 def _cluster(image: np.ndarray, worker: np.ndarray, corners: np.ndarray, min_overlap: float) -> np.ndarray:
     joint = np.arange(len(image))
-    # Neighbours are looked up again after merging: in a big crowd, a box's nearest few are not all of its kin.
+    # Look for neighbours again after merging: in a big crowd, a box's nearest few are not all of its kin.
     while True:
         before = joint.max()
         first_box = np.unique(joint, return_index=True)[1]

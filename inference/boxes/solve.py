@@ -37,7 +37,7 @@ OPTIONS = (
     ),
 )
 DOUBTFUL = 0.8
-"""A joint is doubtful below this confidence; so is a dropped candidate with more than the remaining chance."""
+"""A joint is doubtful below this confidence, and a dropped candidate above what is left of it."""
 
 
 def solve(problem: Problem) -> Result:
@@ -94,7 +94,7 @@ def _span(progress: Progress, start: float, end: float) -> Progress:
 def _image_table(
     drawings: Drawings, candidates: Candidates, joints: pd.DataFrame, dropped: pd.DataFrame
 ) -> pd.DataFrame:
-    """An image's confidence is the expected share of its joints, kept or missed, that the result has right."""
+    """An image's confidence is the expected share of its joints, kept or missed, that are right."""
 
     def total(table: pd.DataFrame, values: pd.Series | None = None) -> np.ndarray:
         return np.bincount(drawings.images.get_indexer(table["image"]), values, len(drawings.images))
