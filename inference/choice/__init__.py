@@ -27,10 +27,7 @@ FAMILY = Family(
         Column("other", required=False, may_be_blank=True),
     ),
     truth_columns=(_TASK, replace(_LABEL, aliases=("truth", "gold", "true_label"))),
-    methods=(
-        replace(ESTIMATORS["dawid-skene"].method, name="auto", title="Automatic", parameters=()),
-        *(estimator.method for estimator in ESTIMATORS.values()),
-    ),
+    methods=tuple(estimator.method for estimator in ESTIMATORS.values()),
     solve=_solve,
     score=score,
     options=(

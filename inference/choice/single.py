@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from inference.choice.base import Aggregator
+from inference.choice.calibration import calibrate
 from inference.choice.encoding import Answers, check_columns, encode
 from inference.choice.registry import ESTIMATORS
 from inference.family import Problem, Progress, Result
@@ -12,10 +13,8 @@ from inference.family import Problem, Progress, Result
 def fit(problem: Problem, answers: Answers, progress: Progress) -> tuple[Aggregator, np.ndarray]:
     """The fitted method and its calibrated probabilities."""
     settings = {name: value for name, value in problem.parameters.items() if name != "multiple"}
-    estimator = ESTIMATORS.get(problem.method, ESTIMATORS["dawid-skene"])
-    model = estimator(**settings, random_state=problem.seed).fit_answers(answers, progress)
-    doubt = 0.5 / answers.per_task[:, None]
-    return model, answers.clamp((1 - doubt) * model.posterior_ + doubt / answers.n_classes)
+    model = ESTIMATORS[problem.method](**settings, random_state=problem.seed).fit_answers(answers, progress)
+    return model, calibrate(model)
 
 
 def solve_single(problem: Problem) -> Result:
