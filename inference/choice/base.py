@@ -4,17 +4,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from inference.choice.encoding import Answers, encode
+from inference.choice.encoding import NO_GOLD, Answers, encode
 from inference.choice.numerics import TINY, row_max, row_sum
 from inference.family import Method, Parameter, Progress, no_progress
+from inference.messages import gettext as _
 from inference.messages import gettext_noop
 
 TIE_TOLERANCE = 1e-9
+Fit = TypeVar("Fit")
+
+
+def part_of(progress: Progress, part: int, parts: int) -> Progress:
+    """The progress of one of several equal parts of the work, counted from 0."""
+    return lambda share: progress((part + share) / parts)
 
 
 def iteration_parameters(n_iter: int = 100, tol: float = 1e-5) -> tuple[Parameter, Parameter]:
@@ -24,11 +31,17 @@ def iteration_parameters(n_iter: int = 100, tol: float = 1e-5) -> tuple[Paramete
     )
 
 
+def restarts_parameter(default: int) -> Parameter:
+    return Parameter(
+        "n_restarts", int, default, gettext_noop("How many random starts to try; the best is kept."), 1, 100
+    )
+
+
 def decide(answers: Answers, posterior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each task's class, and whether another was as likely.
 
     A tie goes to the class that the crowd chose most often overall, then to the first in sorted order.
-    A class that neither a worker nor the gold has named never wins.
+    A class that no worker chose wins only as a task's own gold label.
     """
     popularity = np.bincount(answers.label, minlength=answers.n_classes)
     order = np.argsort(-popularity, kind="stable")
@@ -37,6 +50,21 @@ def decide(answers: Answers, posterior: np.ndarray) -> tuple[np.ndarray, np.ndar
     label, tie = order[leading.argmax(axis=1)], row_sum(leading) > 1
     label[answers.gold_tasks], tie[answers.gold_tasks] = answers.gold[answers.gold_tasks], False
     return label, tie
+
+
+def even_splits(answers: Answers) -> np.ndarray:
+    """The tasks whose vote is tied between workers with equal records.
+
+    A random start or a rounding error can tip a model either way on these, however sure it then looks.
+    """
+    gold = answers.gold[answers.task]
+    agreeing = np.where(gold == NO_GOLD, answers.at_answers(answers.votes) - 1, gold == answers.label)
+    others = np.where(gold == NO_GOLD, answers.per_task[answers.task] - 1, 1)
+    record = (np.bincount(answers.worker, agreeing) + 1) / (np.bincount(answers.worker, others) + 2)
+    support = answers.weighted_votes(record[answers.worker])
+    most_votes = answers.votes == row_max(answers.votes)[:, None]
+    most_support = support >= row_max(support)[:, None] - TIE_TOLERANCE
+    return (row_sum(most_votes & most_support) > 1) & (answers.gold == NO_GOLD)
 
 
 @dataclass(eq=False)
@@ -79,7 +107,11 @@ class Aggregator(ABC):
         self.notices_ = list(answers.notices)
         self.extras_: dict[str, Any] = {}
         self.n_iter_, self.converged_ = 0, True
-        self.posterior_ = answers.clamp(self.estimate(answers)) if answers.n_classes > 1 else answers.shares()
+        if answers.n_classes > 1:
+            self.posterior_ = answers.clamp(self.estimate(answers))
+        else:
+            self.posterior_ = answers.shares()
+            self.notices_.append(_("Every answer has the same label, so there was nothing to weigh."))
         self.decision_ = decide(answers, self.posterior_)
         self.progress = no_progress
         return self
@@ -97,9 +129,26 @@ class Aggregator(ABC):
                 break
         return state
 
+    def best_start(self, run: Callable[[np.random.Generator], tuple[float, Fit]], n_restarts: int) -> Fit:
+        """The best of several fits. `run` returns one's score, and the fit."""
+        rng, report, best = np.random.default_rng(self.random_state), self.progress, None
+        for start in range(n_restarts):
+            self.progress = part_of(report, start, n_restarts)
+            score, fit = run(rng)
+            if best is None or score > best[0]:
+                best = score, fit, self.n_iter_, self.converged_
+        assert best is not None
+        self.n_iter_, self.converged_ = best[2:]
+        return best[1]
+
     def worker_skills(self) -> np.ndarray:
         """By default, the expected share of each worker's answers that are right."""
-        return self.answers_.worker_mean(self.posterior_[self.answers_.task, self.answers_.label])
+        return self.answers_.worker_mean(self.answers_.at_answers(self.posterior_))
+
+    def agreement(self) -> np.ndarray:
+        """The share of each worker's answers that equal the final label."""
+        answers = self.answers_
+        return answers.worker_mean(self.decision_[0][answers.task] == answers.label)
 
     def by_worker(self, values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values, self.answers_.workers, name=name)
@@ -110,7 +159,10 @@ class Aggregator(ABC):
 
     @cached_property
     def ties_(self) -> pd.Series:
-        return pd.Series(self.decision_[1], self.answers_.tasks, name="tie")
+        answers, tie = self.answers_, self.decision_[1]
+        if answers.features is None or not self.method.uses_features:
+            tie = tie | even_splits(answers)
+        return pd.Series(tie, answers.tasks, name="tie")
 
     @cached_property
     def probas_(self) -> pd.DataFrame:

@@ -31,7 +31,7 @@ class Answers:
     gold: np.ndarray
     """Each task's known class, or `NO_GOLD`."""
     features: pd.DataFrame | None = None
-    """As given, indexed by task: it may lack tasks and have others. See `features.feature_rows`."""
+    """As given, indexed by task: it may lack tasks and have others."""
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -66,7 +66,19 @@ class Answers:
     @cached_property
     def votes(self) -> np.ndarray:
         """Tasks × classes: how many workers chose each."""
-        return self.weighted_votes(None).astype(float)
+        cells = self.task * np.int32(self.n_classes) + self.label
+        counts = np.bincount(cells, minlength=self.n_tasks * self.n_classes)
+        return counts.reshape(-1, self.n_classes).astype(float)
+
+    @cached_property
+    def task_cell(self) -> np.ndarray:
+        """Each answer's place in a flattened tasks × classes table."""
+        return self.task.astype(np.intp) * self.n_classes + self.label
+
+    @cached_property
+    def worker_cell(self) -> np.ndarray:
+        """Each answer's place in a flattened workers × classes table."""
+        return self.worker.astype(np.intp) * self.n_classes + self.label
 
     @cached_property
     def gold_tasks(self) -> np.ndarray:
@@ -74,8 +86,16 @@ class Answers:
 
     def weighted_votes(self, weights: np.ndarray | None) -> np.ndarray:
         """Tasks × classes: the sum of the weights, one per answer, behind each."""
-        cells = self.task * np.int32(self.n_classes) + self.label
-        return np.bincount(cells, weights, self.n_tasks * self.n_classes).reshape(-1, self.n_classes)
+        return np.bincount(self.task_cell, weights, self.n_tasks * self.n_classes).reshape(-1, self.n_classes)
+
+    def worker_totals(self, weights: np.ndarray | None) -> np.ndarray:
+        """Workers × classes: the sum of the weights, one per answer, by the label given."""
+        totals = np.bincount(self.worker_cell, weights, self.n_workers * self.n_classes)
+        return totals.reshape(-1, self.n_classes)
+
+    def at_answers(self, table: np.ndarray) -> np.ndarray:
+        """For each answer, its own task's and label's entry in a tasks × classes table."""
+        return table.take(self.task_cell)
 
     def shares(self) -> np.ndarray:
         """Tasks × classes: the shares of the vote, and certainty where there is gold."""

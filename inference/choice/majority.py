@@ -1,12 +1,16 @@
 """Majority vote."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from inference.choice.base import Aggregator
-from inference.choice.encoding import Answers
-from inference.family import Method
+from inference.choice.encoding import Answers, some_of
+from inference.choice.numerics import normalise
+from inference.family import InferenceError, Method
+from inference.messages import gettext as _
 from inference.messages import gettext_noop
 
 
@@ -14,15 +18,31 @@ from inference.messages import gettext_noop
 class MajorityVote(Aggregator):
     """The label with the most votes. A worker's skill is how often they gave it."""
 
+    default_skill: float | None = None
+    """The weight of a worker who is missing from the `skills` given to `fit`."""
+    _weights: pd.Series | None = field(default=None, init=False, repr=False)
+
     method = Method(
         "majority",
         gettext_noop("Majority vote"),
         gettext_noop("Choose it when workers are about equally good and the result must be easy to explain."),
     )
 
+    def fit(self, data: pd.DataFrame, skills: pd.Series | None = None, **known: Any) -> Self:  # type: ignore[override]
+        """As in Crowd-Kit, the second argument weights the workers. Give `true_labels` by name."""
+        self._weights = skills
+        return super().fit(data, **known)
+
     def estimate(self, answers: Answers) -> np.ndarray:
-        return answers.shares()
+        if self._weights is None:
+            return answers.shares()
+        weights = self._weights.reindex(answers.workers, fill_value=self.default_skill).to_numpy(float)
+        if (unusable := ~(np.isfinite(weights) & (weights >= 0))).any():
+            raise InferenceError(
+                _("These workers need a skill of 0 or more, or set default_skill: %(workers)s.")
+                % {"workers": some_of(answers.workers[unusable])}
+            )
+        return normalise(answers.weighted_votes(weights[answers.worker]), answers.votes)
 
     def worker_skills(self) -> np.ndarray:
-        answers = self.answers_
-        return answers.worker_mean(self.decision_[0][answers.task] == answers.label)
+        return self.agreement()

@@ -3,6 +3,7 @@
 from functools import reduce
 
 import numpy as np
+from scipy.special import digamma, entr
 
 TINY = 1e-10
 
@@ -31,3 +32,26 @@ def normalise(weights: np.ndarray, fallback: np.ndarray) -> np.ndarray:
 
 def safe_log(values: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(values, TINY))
+
+
+def expected_log(counts: np.ndarray, axis: int = -1) -> np.ndarray:
+    """The mean log probabilities under Dirichlet distributions with these counts."""
+    return digamma(counts) - digamma(counts.sum(axis=axis, keepdims=True))
+
+
+def log_evidence(scores: np.ndarray, posterior: np.ndarray) -> float:
+    """Expected score plus entropy: the rows' log-sum-exp, in a form that stays right for gold rows."""
+    return float((posterior * scores).sum() + entr(posterior).sum())
+
+
+def unit_range(table: np.ndarray) -> np.ndarray:
+    """Scale each column to run from 0 to 1; a constant one becomes 0."""
+    span = np.ptp(table, axis=0)
+    return (table - table.min(axis=0)) / np.where(span > 0, span, 1)
+
+
+def ratio_or_mean(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """`part / whole`. Where the whole is 0, the mean of the other ratios, or 1 if there are none."""
+    known = whole > 0
+    ratio = part / np.where(known, whole, 1)
+    return np.where(known, ratio, ratio[known].mean() if known.any() else 1.0)
