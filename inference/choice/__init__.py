@@ -4,16 +4,11 @@ from dataclasses import replace
 
 from inference.choice.registry import ESTIMATORS
 from inference.choice.scoring import score
-from inference.choice.single import solve_single
-from inference.family import Column, Family, Parameter, Problem, Result
+from inference.choice.solving import solve
+from inference.family import Column, Family, Parameter
 from inference.messages import gettext_noop
 
 __all__ = ["FAMILY"]
-
-
-def _solve(problem: Problem) -> Result:
-    return solve_single(problem)
-
 
 _TASK = Column("task", aliases=("item", "task_id", "item_id"))
 _LABEL = Column("label", may_be_blank=True, aliases=("answer",))
@@ -28,11 +23,14 @@ FAMILY = Family(
     ),
     truth_columns=(_TASK, replace(_LABEL, aliases=("truth", "gold", "true_label"))),
     methods=tuple(estimator.method for estimator in ESTIMATORS.values()),
-    solve=_solve,
+    solve=solve,
     score=score,
     options=(
         Parameter(
             "multiple", bool, False, gettext_noop("Workers may tick several options: one row for each tick.")
+        ),
+        Parameter(
+            "options", list, None, gettext_noop("Every option on offer, also those that nobody chose.")
         ),
     ),
 )

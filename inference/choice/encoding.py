@@ -148,9 +148,7 @@ def encode(
     kept = _last_of_each_pair(task, worker, len(workers))
     if len(kept) < len(frame):
         notices.append(
-            _(
-                "Repeated answers left out: %(count)d. A worker's last answer to a task is the one that counts."
-            )
+            _("Repeated answers left out: %(count)d. Only a worker's last answer to a task counts.")
             % {"count": len(frame) - len(kept)}
         )
     task, worker, label = task[kept], worker[kept], label[kept]

@@ -49,7 +49,7 @@ def _score_single(result: Result, truth: pd.DataFrame) -> dict[str, float]:
 
 
 def _score_multiple(result: Result, truth: pd.DataFrame) -> dict[str, float]:
-    """Each option of each task is one decision; `exact_match` is the share of tasks with all of them right."""
+    """Each option of each task is one decision; `exact_match` is the share of tasks with all right."""
     assert result.probas is not None
     tasks = pd.Index(truth["task"].unique())
     options = result.probas.columns.union(sorted_codes(truth["label"])[1], sort=False)

@@ -7,13 +7,15 @@ from inference.choice.base import Aggregator
 from inference.choice.calibration import calibrate
 from inference.choice.encoding import Answers, check_columns, encode
 from inference.choice.registry import ESTIMATORS
+from inference.choice.workers import worker_report
 from inference.family import Problem, Progress, Result
 
 
 def fit(problem: Problem, answers: Answers, progress: Progress) -> tuple[Aggregator, np.ndarray]:
     """The fitted method and its calibrated probabilities."""
-    settings = {name: value for name, value in problem.parameters.items() if name != "multiple"}
-    model = ESTIMATORS[problem.method](**settings, random_state=problem.seed).fit_answers(answers, progress)
+    model = ESTIMATORS[problem.method](**problem.parameters, random_state=problem.seed).fit_answers(
+        answers, progress
+    )
     return model, calibrate(model)
 
 
@@ -24,17 +26,16 @@ def solve_single(problem: Problem) -> Result:
         gold = problem.gold.set_index("task")["label"]
     answers = encode(problem.answers, gold, problem.features)
     model, probas = fit(problem, answers, problem.progress)
-    label, tie = model.decision_
+    label = model.decision_[0]
     labels = pd.DataFrame(
         {
             "task": answers.tasks,
             "label": answers.classes.take(label),
             "confidence": probas[np.arange(answers.n_tasks), label],
-            "tie": tie,
+            "tie": model.ties_.to_numpy(),
             "answers": answers.per_task,
         }
     )
-    workers = pd.DataFrame(
-        {"worker": answers.workers, "answers": answers.per_worker, "quality": model.worker_skills()}
-    )
-    return Result(labels, workers, pd.DataFrame(probas, answers.tasks, answers.classes), model.notices_)
+    workers, extras = worker_report(answers, probas)
+    table = pd.DataFrame(probas, answers.tasks, answers.classes)
+    return Result(labels, workers, table, model.notices_, model.extras_ | extras)

@@ -1,0 +1,58 @@
+"""From a problem to its result: the family's own options, around the run of one method."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from inference.choice.encoding import check_columns, some_of, sorted_codes
+from inference.choice.multiple import solve_multiple
+from inference.choice.other import with_other_texts
+from inference.choice.single import solve_single
+from inference.family import InferenceError, Problem, Result
+from inference.messages import gettext as _
+
+
+def solve(problem: Problem) -> Result:
+    check_columns(problem.answers, ("task", "worker", "label"))
+    settings = dict(problem.parameters)
+    multiple, options = settings.pop("multiple", False), settings.pop("options", None)
+    answers, notices = _with_options(problem.answers, options) if options else (problem.answers, [])
+    problem = replace(problem, answers=answers, parameters=settings)
+    result = solve_multiple(problem) if multiple else solve_single(problem)
+    result.notices = notices + result.notices
+    if "unanswered" in result.extras:
+        _add_unanswered(result, result.extras.pop("unanswered"))
+    if "other" in answers:
+        result.labels = with_other_texts(result.labels, answers, multiple)
+    return result
+
+
+def _with_options(answers: pd.DataFrame, options: list) -> tuple[pd.DataFrame, list[str]]:
+    """Make the options categories of the label column, so that those nobody chose count as classes."""
+    if not all(isinstance(option, str | int | float) for option in options):
+        raise InferenceError(_("options must be a list of labels."))
+    codes, chosen = sorted_codes(answers["label"])
+    named = sorted_codes(pd.Series(options))[1]
+    notices = []
+    if len(strangers := chosen[named.get_indexer(chosen) < 0]):
+        notices.append(
+            _("These labels are not among the options, and count as options of their own: %(labels)s.")
+            % {"labels": some_of(strangers)}
+        )
+    classes = pd.Index([*chosen, *named[chosen.get_indexer(named) < 0]])
+    return answers.assign(label=pd.Categorical.from_codes(codes, classes)), notices
+
+
+def _add_unanswered(result: Result, rows: pd.DataFrame) -> None:
+    """Tasks that a method labelled from their features alone."""
+    assert result.probas is not None
+    classes, confidence = result.probas.columns, rows["confidence"].to_numpy()[:, None]
+    is_label = classes.get_indexer(rows["label"])[:, None] == np.arange(len(classes))
+    probas = np.where(is_label, confidence, (1 - confidence) / (len(classes) - 1))
+    result.probas = pd.concat([result.probas, pd.DataFrame(probas, pd.Index(rows["task"]), classes)])
+    result.labels = pd.concat([result.labels, rows.assign(tie=False, answers=0)], ignore_index=True)
+    result.notices.append(
+        _("Tasks without answers that were labelled from their features alone: %(count)d.")
+        % {"count": len(rows)}
+    )

@@ -1,0 +1,156 @@
+"""The worker report that every choice method gives: accuracy with an interval, confusions and a flag.
+
+A worker's own vote helps to make the label, so agreement with the label flatters them. The interval and
+the flag therefore rest on what the gold and the *other* workers say about each task.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import betaincinv
+
+from inference.choice.encoding import NO_GOLD, Answers
+from inference.choice.numerics import TINY, row_sum, safe_log, softmax
+
+REFINEMENTS = 10
+PRIOR_ANSWERS = 4.0
+MOST_PEER_CHECKS = 100
+"""Workers err together, so no amount of agreement is worth more than this many gold answers."""
+MIN_ANSWERS_TO_FLAG = 10
+SPAMMER_CEILING = 0.3
+"""A spammer's answers are shown to follow the truth less closely than this, from 0 (not at all) to 1."""
+MAX_CONFUSION_CELLS = 250_000
+MAX_CONFUSION_CLASSES = 50
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Sums over each worker's answers. Those of several questions can be added."""
+
+    answers: np.ndarray
+    right: np.ndarray
+    checked: np.ndarray
+    """How many answers with a known truth would tell as much about the worker."""
+    covariance: np.ndarray
+    """Of the worker's answers with the others' belief."""
+    variance: np.ndarray
+    """Of the others' belief."""
+    noise: np.ndarray
+    """The variance that `covariance` has for a worker who guesses."""
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
+
+
+def worker_report(answers: Answers, probas: np.ndarray) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """`Result.workers`, and the `classes` and `confusions` of `Result.extras`."""
+    evidence, posterior = weigh_workers(answers, probas)
+    shown = busiest_workers(answers.per_worker, answers.n_classes)
+    tables = confusion_tables(answers, posterior, shown)
+    return worker_table(answers, evidence), confusion_extras(answers.workers[shown], answers.classes, tables)
+
+
+def weigh_workers(answers: Answers, probas: np.ndarray) -> tuple[Evidence, np.ndarray]:
+    """The evidence, and the posterior behind it: the method's own, refined with a weight for each worker."""
+    starts = np.concatenate([[0], np.cumsum(answers.per_task)]).astype(np.int32)
+    answered = sparse.csr_array((np.ones(len(answers.task)), answers.worker, starts))
+    given, posterior = answers.worker_totals(None), probas
+    for _round in range(REFINEMENTS):
+        odds = _odds(given, answers.worker_totals(answers.at_answers(posterior)), answered.T @ posterior)
+        scores = answers.weighted_votes(np.log(odds).take(answers.worker_cell))
+        scores += safe_log(np.ones(answers.n_tasks) @ posterior + 1)
+        posterior = answers.clamp(softmax(scores))
+    return _evidence(answers, answered, given, posterior, odds), posterior
+
+
+def _odds(given: np.ndarray, hits: np.ndarray, met: np.ndarray) -> np.ndarray:
+    """Workers × classes: how much likelier the worker is to give a label when it is true than when not."""
+    total, n_classes = given.sum(axis=1, keepdims=True), given.shape[1]
+    crowd = (hits.sum() + 1) / (total.sum() + 2)
+    accuracy = (hits.sum(axis=1, keepdims=True) + PRIOR_ANSWERS * crowd) / (total + PRIOR_ANSWERS)
+    slip = (1 - accuracy) / max(n_classes - 1, 1)
+    when_true = (hits + PRIOR_ANSWERS * accuracy) / (met + PRIOR_ANSWERS)
+    when_false = (given - hits + PRIOR_ANSWERS * slip) / (total - met + PRIOR_ANSWERS)
+    return np.clip(when_true / np.maximum(when_false, TINY), 1e-4, 1e4)
+
+
+def _evidence(
+    answers: Answers, answered: sparse.csr_array, given: np.ndarray, posterior: np.ndarray, odds: np.ndarray
+) -> Evidence:
+    """Regress each worker's answers on the belief without them, which differs in one entry and a scale."""
+    count, n_classes = answers.per_worker, answers.n_classes
+    own = answers.at_answers(posterior)
+    without = own / odds.take(answers.worker_cell)
+    scale = 1 / (1 - own + without)
+    squares = (row_sum(posterior**2)[answers.task] - own**2 + without**2) * scale**2
+    squares = np.bincount(answers.worker, squares)
+    rescaled = sparse.csr_array((scale, answered.indices, answered.indptr))
+    believed = (rescaled.T @ posterior + answers.worker_totals((without - own) * scale)) / count[:, None]
+    sameness = row_sum(believed**2)
+    variance = np.maximum(squares - count * sameness, 0)
+    spread = 1 - np.minimum(sameness, row_sum((given / count[:, None]) ** 2))
+    checked = (squares - count / n_classes) / (1 - 1 / n_classes) if n_classes > 1 else np.zeros(len(count))
+    return Evidence(
+        answers=count,
+        right=np.bincount(answers.worker, own),
+        checked=np.maximum(checked, 0),
+        covariance=np.bincount(answers.worker, without * scale) - row_sum(given * believed),
+        variance=variance,
+        noise=variance * np.maximum(spread, 0) / np.maximum(1 / sameness - 1, 1),
+    )
+
+
+def worker_table(answers: Answers, evidence: Evidence) -> pd.DataFrame:
+    """`quality` is the expected share of right answers, between the ends of a 95% interval."""
+    quality = np.clip(evidence.right / evidence.answers, 0, 1)
+    on_gold = np.bincount(answers.worker, answers.gold[answers.task] != NO_GOLD)
+    by_peers = np.maximum(evidence.checked - on_gold, 0)
+    checked = on_gold + by_peers * MOST_PEER_CHECKS / (by_peers + MOST_PEER_CHECKS)
+    right, wrong = quality * checked, (1 - quality) * checked
+    return pd.DataFrame(
+        {
+            "worker": answers.workers,
+            "answers": answers.per_worker,
+            "quality": quality,
+            # Clopper and Pearson's interval: its caution covers the doubt about the other workers.
+            "quality_low": np.minimum(betaincinv(right + TINY, wrong + 1, 0.025), quality),
+            "quality_high": np.maximum(betaincinv(right + 1, wrong + TINY, 0.975), quality),
+            "flag": _flags(answers, evidence),
+        }
+    )
+
+
+def _flags(answers: Answers, evidence: Evidence) -> np.ndarray:
+    """The slope is 1 for a flawless worker, 0 for one who ignores the task, and below 0 for a flipper."""
+    variance = np.maximum(evidence.variance, TINY)
+    slope, error = evidence.covariance / variance, np.sqrt(evidence.noise) / variance
+    judged = (answers.per_worker >= MIN_ANSWERS_TO_FLAG) & (evidence.variance > 1)
+    # Where the tasks defeat everyone, nobody is singled out.
+    usual = np.maximum(evidence.covariance, 0).sum() / variance.sum()
+    always_wrong = -1 / max(answers.n_classes - 1, 1)
+    flipper = (slope + 3 * error < 0) & (slope < always_wrong / 3)
+    spammer = (slope + 1.645 * error < min(SPAMMER_CEILING, usual)) & (slope < usual / 4)
+    return np.select([judged & flipper, judged & spammer], ["flipper", "spammer"], "")
+
+
+def busiest_workers(per_worker: np.ndarray, n_classes: int) -> np.ndarray:
+    """The workers whose confusion tables fit in the report."""
+    room = MAX_CONFUSION_CELLS // n_classes**2 if n_classes <= MAX_CONFUSION_CLASSES else 0
+    return np.sort(np.argsort(-per_worker, kind="stable")[:room])
+
+
+def confusion_tables(answers: Answers, posterior: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """Shown workers × true class × given label: the expected number of answers."""
+    size = answers.n_classes
+    if len(shown) == answers.n_workers:
+        return answers.confusion_counts(posterior).transpose(0, 2, 1)
+    columns = (shown[:, None] * size + np.arange(size)).ravel()
+    return (answers.matrix[:, columns].T @ posterior).reshape(len(shown), size, size).transpose(0, 2, 1)
+
+
+def confusion_extras(workers: pd.Index, classes: pd.Index, tables: np.ndarray) -> dict[str, Any]:
+    confusions = dict(zip(workers.tolist(), tables.round(2).tolist(), strict=True))
+    return {"classes": classes.tolist(), "confusions": confusions}
