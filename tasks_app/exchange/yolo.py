@@ -1,0 +1,90 @@
+"""YOLO: a text file per image, each line a class number and a box's centre and size as shares of the image."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import IO
+
+import yaml
+from django.utils.translation import gettext as _
+
+from tasks_app.exchange.boards import Board, Box, checked_box, checked_numbers
+from tasks_app.exchange.errors import BadFile, Faults, excerpt
+from tasks_app.exchange.text import Text
+
+_NAMES = re.compile(r"(_?classes|labels)\.txt|.*\.(names|labels|ya?ml)")
+_OTHER_TEXT = re.compile(r"(readme.*|licen[cs]e|notes|train|val|valid|trainval|test)\.txt")
+
+
+def is_names_file(path: str) -> bool:
+    return bool(_NAMES.fullmatch(PurePosixPath(path).name.lower()))
+
+
+def is_boxes_file(path: str) -> bool:
+    name = PurePosixPath(path).name.lower()
+    return name.endswith(".txt") and not is_names_file(name) and not _OTHER_TEXT.fullmatch(name)
+
+
+def read_names(file: IO[bytes], name: str) -> dict[str, str]:
+    """Each class number's label, from a list with one on each line or from `names` in a YAML file."""
+    text = Text(file, name).head(-1)
+    if not name.lower().endswith((".yaml", ".yml")):
+        return {str(number): line.strip() for number, line in enumerate(text.strip().splitlines())}
+    try:
+        # BaseLoader builds only text, lists and mappings, so that the labels 007 and no stay as typed.
+        names = yaml.load(text, yaml.BaseLoader).get("names", {})
+        pairs = enumerate(names) if isinstance(names, list) else names.items()
+        return {str(number): label.strip() for number, label in pairs}
+    except (yaml.YAMLError, AttributeError, RecursionError):
+        raise BadFile(name, _("“names” must list the labels in the order of their class numbers.")) from None
+
+
+def read(file: IO[bytes], name: str, labels: dict[str, str]) -> Board:
+    """Without `labels`, a box's label is its class number."""
+    board, faults = Board(name.rpartition(".")[0], relative=True), Faults(name)
+    for row, line in enumerate(Text(file, name).lines(), 1):
+        try:
+            if fields := line.split():
+                board.boxes.append(_box_of(fields, labels))
+        except ValueError as error:
+            faults.add(row, str(error))
+    faults.raise_any()
+    return board
+
+
+def _box_of(fields: list[str], labels: dict[str, str]) -> Box:
+    if len(fields) < 5 or not re.fullmatch(r"\d{1,9}(\.0*)?", fields[0]):
+        raise ValueError(_("A line needs a class number, the centre's x and y, and the width and height."))
+    number = str(int(float(fields[0])))
+    if labels and number not in labels:
+        raise ValueError(_("Class %(number)s is not in the list of names.") % {"number": excerpt(number)})
+    # Tools that follow the system's language write decimal commas.
+    numbers = checked_numbers(field.replace(",", ".") for field in fields[1:])
+    if max(numbers) > 1.5:
+        raise ValueError(_("YOLO's numbers are shares of the image, from 0 to 1. These look like pixels."))
+    if len(numbers) < 6:  # A fifth is a detector's confidence.
+        across, down, width, height = numbers[:4]
+        x, y = across - width / 2, down - height / 2
+    else:  # The corners of an outline.
+        xs, ys = numbers[:-1:2], numbers[1::2]
+        x, y, width, height = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+    return checked_box(x, y, width, height, labels.get(number, number))
+
+
+def write(board: Board, labels: Sequence[str]) -> str:
+    assert board.size
+    across, down = board.size
+    lines = []
+    for x, y, width, height, label, _confidence in board.boxes:
+        shares = ((x + width / 2) / across, (y + height / 2) / down, width / across, height / down)
+        lines.append(" ".join([str(labels.index(label)), *(f"{share:.8f}" for share in shares)]) + "\n")
+    return "".join(lines)
+
+
+def write_names(labels: Sequence[str]) -> dict[str, str]:
+    """By file name: the plain list that labelling tools read, and the data set file that trainers read."""
+    data_set = {"train": "images", "val": "images", "names": dict(enumerate(labels))}
+    return {
+        "classes.txt": "".join(f"{label}\n" for label in labels),
+        "data.yaml": yaml.safe_dump(data_set, allow_unicode=True, sort_keys=False),
+    }
