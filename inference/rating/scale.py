@@ -21,10 +21,13 @@ class Scale:
 
     @classmethod
     def of(
-        cls, values: np.ndarray, limits: tuple[float, float] | None = None, step: float | None = None
+        cls, values: np.ndarray, limits: tuple[float, float] | None, step: float | None, gold: np.ndarray
     ) -> "Scale":
-        """The scale that `values` lie on. Limits and step that are not given are read from them."""
-        seen = np.unique(values)
+        """The scale that `values` lie on. Limits and step that are not given are read from them.
+
+        Gold can widen the range, but may lie between points, as an average of several judges does.
+        """
+        seen = np.union1d(values, gold)
         low, high = (float(limit) for limit in (limits or (seen[0], seen[-1])))
         if limits and not (np.isfinite(limits).all() and low < high):
             raise InferenceError(_("A scale needs two numbers, the lower one first, such as 1 5."))
@@ -34,9 +37,13 @@ class Scale:
                 _("The rating %(value)g is outside the scale from %(low)g to %(high)g.")
                 % {"value": outside[0], "low": low, "high": high}
             )
+        if not limits and len(gold) and np.ptp(values) > 0:
+            unit = step or _common_step(np.unique(values))
+            low = values.min() - unit * np.ceil(np.round((values.min() - low) / unit, 6))
+            high = values.max() + unit * np.ceil(np.round((high - values.max()) / unit, 6))
         if low == high:
             return cls(low, high, 1)
-        steps = (high - low) / (step or _common_step(np.union1d(seen, [low, high])))
+        steps = (high - low) / (step or _common_step(np.union1d(values, [low, high])))
         if step and not np.isclose(steps, round(steps)):
             raise InferenceError(
                 _("Steps of %(step)g do not lead from %(low)g to %(high)g.")
@@ -55,6 +62,17 @@ class Scale:
     def position(self, values: np.ndarray) -> np.ndarray:
         """Ratings as steps from the lowest point."""
         return np.round((values - self.low) / self.step, 9)
+
+    def nearest(self, positions: np.ndarray) -> np.ndarray:
+        """The closest point, and the lower of two that are equally close."""
+        return np.ceil(np.round(positions, 9) - 0.5).clip(0, self.size - 1)
+
+    def stretch(self, positions: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+        """The bounds within `reach` of each position. Whatever lies past an end belongs to that end."""
+        low, high = positions - reach, positions + reach
+        if self.size == 1:
+            return low, high
+        return np.where(low < 0, -np.inf, low), np.where(high > self.size - 1, np.inf, high)
 
     def value(self, positions: np.ndarray) -> np.ndarray:
         digits = 9 - int(np.floor(np.log10(self.step)))

@@ -1,0 +1,70 @@
+"""Ratings as the command line and the platform call them."""
+
+import numpy as np
+import pandas as pd
+
+from inference.choice.encoding import check_columns
+from inference.choice.scoring import expected_calibration_error
+from inference.family import Column, Family, InferenceError, Parameter, Problem, Result
+from inference.messages import gettext as _
+from inference.messages import gettext_noop
+from inference.rating.encoding import as_numbers
+from inference.rating.estimators import AutoRating, BiasVariance, MeanRating, MedianRating, OrdinalRating
+
+ESTIMATORS = {
+    estimator.method.name: estimator
+    for estimator in (AutoRating, MeanRating, MedianRating, OrdinalRating, BiasVariance)
+}
+
+
+def _solve(problem: Problem) -> Result:
+    gold = None
+    if problem.gold is not None:
+        check_columns(problem.gold, ("task", "label"))
+        gold = problem.gold.set_index("task")["label"]
+    model = ESTIMATORS[problem.method](**problem.parameters)
+    model.fit(problem.answers, gold, features=problem.features, progress=problem.progress)
+    ratings = model.ratings_
+    labels = pd.concat([model.labels_.rename("label"), model.scores_, model.confidence_, model.ties_], axis=1)
+    labels = labels.assign(answers=ratings.per_task).reset_index()
+    return Result(labels, model.workers_, model.probas_, ratings.notices, {"step": ratings.scale.step})
+
+
+def _score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
+    """A label is right if no other point is nearer to the truth."""
+    check_columns(truth, ("task", "label"))
+    known = (
+        truth[["task"]].assign(truth=as_numbers(truth["label"])).dropna().drop_duplicates("task", keep="last")
+    )
+    known = known[known["task"].isin(result.labels["task"])]
+    if known.empty:
+        raise InferenceError(_("None of the tasks with a true label has an answer. Check the task ids."))
+    rows, true = result.labels.set_index("task").loc[known["task"]], known["truth"].to_numpy()
+    right = np.abs(rows["label"].to_numpy() - true) <= result.extras["step"] * (0.5 + 1e-9)
+    return {
+        "accuracy": float(right.mean()),
+        "rmse": float(np.sqrt(np.mean((rows["score"].to_numpy() - true) ** 2))),
+        "ece": expected_calibration_error(rows["confidence"].to_numpy(), right),
+    }
+
+
+FAMILY = Family(
+    name="rating",
+    answer_columns=(Column("task"), Column("worker"), Column("label", numeric=True, may_be_blank=True)),
+    truth_columns=(Column("task"), Column("label", numeric=True)),
+    methods=tuple(estimator.method for estimator in ESTIMATORS.values()),
+    solve=_solve,
+    score=_score,
+    options=(
+        Parameter(
+            "scale",
+            float,
+            None,
+            gettext_noop("The lowest and highest rating; by default, those seen."),
+            count=2,
+        ),
+        Parameter(
+            "step", float, None, gettext_noop("The distance between points; by default, the one seen."), 1e-9
+        ),
+    ),
+)
