@@ -34,7 +34,8 @@ class StemmedText:
         key = phrase_key(phrase)
         if not key:
             return []
-        whole = [(self._spans[start][0], self._spans[start + len(key) - 1][1]) for start in self.starts(key)]
+        found = [(self._spans[start][0], self._spans[start + len(key) - 1][1]) for start in self.starts(key)]
+        whole = [span for span in found if "." in phrase or not _SENTENCE_END.search(self._text, *span)]
         return whole or sorted({self._spans[place] for match in self._with_gaps(key) for place in match})
 
     def _with_gaps(self, key: Key) -> Iterator[list[int]]:
