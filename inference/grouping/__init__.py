@@ -1,0 +1,6 @@
+"""Partial groupings of small sets of items: the categories of the whole collection."""
+
+from inference.grouping.estimator import CrowdClustering
+from inference.grouping.family import FAMILY
+
+__all__ = ["FAMILY", "CrowdClustering"]

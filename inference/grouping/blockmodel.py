@@ -1,0 +1,165 @@
+"""A block model of the labels: each worker has a chance of saying "same" for each pair of clusters.
+
+A worker's table is drawn round the crowd's table, shifted by their bias and scaled by their sharpness.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln, digamma, entr, expit, gammaln, logit, softmax
+
+from inference.grouping.pairs import Pairs
+
+STRENGTHS = (2.0, 6.0, 20.0, 60.0, 200.0)
+"""How many labels the crowd's table may be worth against a worker's own. The data choose."""
+BIAS_VARIANCE = 1.0
+SHARPNESS_VARIANCE = 0.3
+DAMPING = 0.3
+CROWD_PRIOR = 4.0
+
+
+@dataclass
+class Fit:
+    memberships: np.ndarray
+    """Items × clusters."""
+    score: float
+    """Approximately the log evidence, comparable between numbers of clusters."""
+    same: np.ndarray
+    different: np.ndarray
+    """With `same`, the Beta posterior of workers × clusters × clusters."""
+    crowd_counts: np.ndarray
+    """The weighted "same" and "different" labels of all workers: 2 × clusters × clusters."""
+    n_iter: int = 0
+    converged: bool = False
+
+    @property
+    def count(self) -> int:
+        return self.memberships.shape[1]
+
+    @property
+    def tables(self) -> np.ndarray:
+        return self.same / (self.same + self.different)
+
+    @property
+    def crowd_table(self) -> np.ndarray:
+        """The share of "same" among all labels on each pair of clusters."""
+        same, different = self.crowd_counts
+        overall = (same.sum() + 1) / (self.crowd_counts.sum() + 2)
+        return (same + overall) / (same + different + 1)
+
+
+def refine(
+    pairs: Pairs, memberships: np.ndarray, n_iter: int, tol: float = 2e-3, known: np.ndarray | None = None
+) -> Fit:
+    """Alternate between tables and memberships. Items whose `known` cluster is not -1 stay in it."""
+    workers = _Workers(pairs, memberships.shape[1])
+    step, converged = 0, False
+    while True:
+        if known is not None:
+            memberships = np.where(known[:, None] < 0, memberships, np.eye(workers.count)[known])
+        together, apart = pairs.together @ memberships, pairs.apart @ memberships
+        last = step == n_iter or converged
+        workers.learn(memberships, together, apart, thorough=last or step % 8 == 0)
+        if last:
+            break
+        same, different = workers.posterior()
+        total = digamma(same + different)
+        evidence = pairs.through_workers(together, workers.square(digamma(same) - total))
+        evidence += pairs.through_workers(apart, workers.square(digamma(different) - total))
+        updated = softmax(pairs.item_sums(evidence) + digamma(1 + memberships.sum(axis=0)), axis=1)
+        # All items move at once; damping keeps neighbours from swapping places for ever.
+        change = (1 - DAMPING) * (updated - memberships)
+        memberships = memberships + change
+        step, converged = step + 1, bool(np.abs(change).sum() < tol * len(memberships))
+    same, different = map(workers.square, workers.posterior())
+    score = workers.evidence() + _partition_evidence(memberships)
+    counts = workers.square(np.array([workers.yes.sum(axis=0), workers.no.sum(axis=0)]))
+    return Fit(memberships, score, same, different, counts, step, converged)
+
+
+def soften(labels: np.ndarray, count: int) -> np.ndarray:
+    return 0.9 * np.eye(count)[labels] + 0.1 / count
+
+
+class _Workers:
+    """Label counts and priors as workers × cells, a cell being an unordered pair of clusters."""
+
+    def __init__(self, pairs: Pairs, count: int) -> None:
+        self.pairs, self.count = pairs, count
+        self.rows, self.columns = np.triu_indices(count)
+        self.cell = np.zeros((count, count), dtype=np.intp)
+        self.cell[self.rows, self.columns] = self.cell[self.columns, self.rows] = np.arange(len(self.rows))
+        self.overall = logit((pairs.same.sum() + 1) / (len(pairs.same) + 2))
+        self.bias = logit(pairs.same_shares.clip(0.01, 0.99)) - self.overall
+        self.sharpness = np.ones(len(pairs.workers))
+        self.contrast = np.zeros(0)
+        self.strength = STRENGTHS[len(STRENGTHS) // 2]
+
+    def square(self, cells: np.ndarray) -> np.ndarray:
+        return cells.take(self.cell, axis=1)
+
+    def learn(self, memberships: np.ndarray, together: np.ndarray, apart: np.ndarray, thorough: bool) -> None:
+        seated = memberships.take(self.pairs.seat_item, axis=0)
+        once = np.where(self.rows == self.columns, 0.5, 1.0)
+        self.yes, self.no = (
+            self.pairs.worker_products(seated, partners)[:, self.rows, self.columns] * once
+            for partners in (together, apart)
+        )
+        if not len(self.contrast):
+            self.contrast = logit((self.yes.sum(0) + 0.5) / ((self.yes + self.no).sum(0) + 1)) - self.overall
+        for step in range(4 if thorough else 1):
+            if step == 2:
+                self.strength = max(STRENGTHS, key=self._label_evidence)
+            self._fit_habits()
+            self._fit_crowd()
+            self.expected = self._expected()
+
+    def posterior(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.strength * self.expected + self.yes, self.strength * (1 - self.expected) + self.no
+
+    def evidence(self) -> float:
+        habits = self.bias**2 / BIAS_VARIANCE + (self.sharpness - 1) ** 2 / SHARPNESS_VARIANCE
+        habits += np.log(self.habit_precision * BIAS_VARIANCE * SHARPNESS_VARIANCE)
+        crowd = self.contrast**2 / CROWD_PRIOR + np.log(self.crowd_precision * CROWD_PRIOR)
+        return self._label_evidence(self.strength) - float(habits.sum() + crowd.sum()) / 2
+
+    def _label_evidence(self, strength: float) -> float:
+        same, different = strength * self.expected, strength * (1 - self.expected)
+        return float((betaln(same + self.yes, different + self.no) - betaln(same, different)).sum())
+
+    def _expected(self) -> np.ndarray:
+        odds = self.overall + self.bias[:, None] + self.sharpness[:, None] * self.contrast
+        return expit(odds.clip(-7, 7))
+
+    def _slopes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Gradient and curvature in the log odds. A cell with many labels speaks mostly for itself."""
+        expected, total = self._expected(), self.yes + self.no
+        discount = (self.strength + 1) / (self.strength + np.maximum(total, 1))
+        return discount * (self.yes - total * expected), discount * total * expected * (1 - expected)
+
+    def _fit_habits(self) -> None:
+        gradient, curvature = self._slopes()
+        by_bias = gradient.sum(axis=1) - self.bias / BIAS_VARIANCE
+        by_sharpness = gradient @ self.contrast - (self.sharpness - 1) / SHARPNESS_VARIANCE
+        bias_bias = curvature.sum(axis=1) + 1 / BIAS_VARIANCE
+        mixed = curvature @ self.contrast
+        sharp_sharp = curvature @ self.contrast**2 + 1 / SHARPNESS_VARIANCE
+        self.habit_precision = bias_bias * sharp_sharp - mixed**2
+        self.bias += ((sharp_sharp * by_bias - mixed * by_sharpness) / self.habit_precision).clip(-1, 1)
+        change = (bias_bias * by_sharpness - mixed * by_bias) / self.habit_precision
+        self.sharpness = np.maximum(0, self.sharpness + change.clip(-0.5, 0.5))
+        # Only the product of sharpness and contrast matters, so without an anchor the two would drift.
+        scale = max(self.sharpness.mean(), 0.5)
+        self.sharpness, self.contrast = self.sharpness / scale, self.contrast * scale
+
+    def _fit_crowd(self) -> None:
+        gradient, curvature = self._slopes()
+        self.crowd_precision = self.sharpness**2 @ curvature + 1 / CROWD_PRIOR
+        change = (self.sharpness @ gradient - self.contrast / CROWD_PRIOR) / self.crowd_precision
+        self.contrast = self.contrast + change.clip(-1, 1)
+
+
+def _partition_evidence(memberships: np.ndarray) -> float:
+    sizes, count = memberships.sum(axis=0), memberships.shape[1]
+    prior = gammaln(1 + sizes).sum() + gammaln(count) - gammaln(count + len(memberships))
+    return float(prior + entr(memberships).sum())

@@ -1,0 +1,53 @@
+"""Grouping for use from Python."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from inference.family import Problem
+from inference.grouping.family import FAMILY
+
+
+@dataclass(eq=False)
+class CrowdClustering:
+    """Cluster the items of a frame of `hit, worker, item, group`, or of pair labels: `worker, a, b, same`.
+
+    `dimensions`, `n_iter` and `tol` belong to the method "crowdclustering". After `fit`: `labels_`,
+    `confidences_`, `probas_` and `embedding_` by item, `skills_` and `confusion_` by worker, `n_clusters_`
+    and `notices_`.
+    """
+
+    method: str = "auto"
+    n_clusters: int | None = None
+    max_clusters: int | None = None
+    dimensions: int | None = None
+    n_iter: int | None = None
+    tol: float | None = None
+    random_state: int = 0
+
+    def fit(self, data: pd.DataFrame, true_labels: pd.Series | None = None) -> Self:
+        """`true_labels` holds the known cluster of some items, indexed by item."""
+        settings = {name: getattr(self, name) for name in ("max_clusters", "dimensions", "n_iter", "tol")}
+        settings["clusters"] = self.n_clusters
+        chosen = {name: value for name, value in settings.items() if value is not None}
+        gold = None if true_labels is None else true_labels.rename_axis("item").reset_index(name="cluster")
+        result = FAMILY.infer(Problem(data, self.method, chosen, gold=gold, seed=self.random_state))
+        labels, extras = result.labels.set_index("item"), result.extras
+        self.labels_, self.confidences_ = labels["cluster"], labels["confidence"]
+        self.probas_, self.embedding_ = result.probas, extras["embedding"]
+        self.skills_ = result.workers.set_index("worker")["quality"]
+        self.confusion_ = {
+            worker: pd.DataFrame(table, extras["clusters"], extras["clusters"])
+            for worker, table in extras["confusion"].items()
+        }
+        self.n_clusters_ = len(set(self.labels_) - {""})
+        self.n_iter_, self.converged_ = extras.get("n_iter", 0), extras.get("converged", True)
+        self.notices_ = result.notices
+        return self
+
+    def fit_predict(self, data: pd.DataFrame, true_labels: pd.Series | None = None) -> pd.Series:
+        return self.fit(data, true_labels).labels_
+
+    def fit_predict_proba(self, data: pd.DataFrame, true_labels: pd.Series | None = None) -> pd.DataFrame:
+        return self.fit(data, true_labels).probas_
