@@ -59,7 +59,7 @@ class Parameter:
             )
 
     def _allows(self, value: Any) -> bool:
-        accepted = (int, float) if self.type is float else self.type
+        accepted: Any = (int, float) if self.type is float else self.type
         return (
             isinstance(value, accepted)
             and isinstance(value, bool) == (self.type is bool)

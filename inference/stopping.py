@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from inference.family import InferenceError
 from inference.messages import gettext as _
 
-DEFAULT_CONFIDENCE = 0.9
+DEFAULT_CONFIDENCE = 0.8
 DEFAULT_LEAST = 2
 FULL_OVERLAP_SHARE = 0.02
 

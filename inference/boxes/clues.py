@@ -12,7 +12,7 @@ PRIOR_CLUSTERS = 100.0
 
 @dataclass(frozen=True)
 class Clue:
-    """A grade for each cluster (-1 for none), and first guesses at each grade's share among real and false."""
+    """A grade for each cluster (-1 for none), and a first guess at its share among real and false."""
 
     grade: np.ndarray
     if_real: tuple[float, ...]

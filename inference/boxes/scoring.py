@@ -35,7 +35,7 @@ def score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
     figures["mean_iou"] = float(iou(corners_of(found)[ours], corners_of(truth)[theirs]).mean())
     figures["ece"] = expected_calibration_error(found["confidence"].to_numpy(), right)
     if len(set(true)) > 1 and result.probas is not None:
-        figures |= _label_figures(said, true, result.probas.loc[found.index[ours]])
+        figures |= _label_figures(said, true, result.extras["own_probas"].loc[found.index[ours]])
     return figures
 
 

@@ -73,8 +73,11 @@ def solve(problem: Problem) -> Result:
         "dropped": dropped[["image", *COORDINATES, "located", "votes", "answers"]].reset_index(drop=True),
         "features": features,
     }
-    if verdicts.choices and "confusion" in verdicts.choices.extras:
-        extras["confusion"] = verdicts.choices.extras["confusion"]
+    extras["own_probas"] = verdicts.probas
+    if verdicts.choices:
+        own = verdicts.choices.extras["own_probas"].reindex_like(verdicts.probas).fillna(verdicts.probas)
+        extras |= {name: verdicts.choices.extras[name] for name in ("classes", "confusions")}
+        extras["own_probas"] = own
     problem.progress(1)
     return Result(
         labels=joints[

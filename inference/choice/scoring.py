@@ -42,7 +42,8 @@ def _score_single(result: Result, truth: pd.DataFrame) -> dict[str, float]:
     }
     classes = pd.unique(true)
     if len(classes) > 1 and result.probas is not None:
-        probas = result.probas.reindex(index=rows.index, columns=classes, fill_value=0).to_numpy()
+        own = result.extras.get("own_probas", result.probas)
+        probas = own.reindex(index=rows.index, columns=classes, fill_value=0).to_numpy()
         areas = [area_under_curve(probas[:, k], true == name) for k, name in enumerate(classes)]
         figures["auc"] = float(np.mean(areas))
     return figures | {"ece": expected_calibration_error(rows["confidence"].to_numpy(), right)}

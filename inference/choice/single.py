@@ -38,4 +38,6 @@ def solve_single(problem: Problem) -> Result:
     )
     workers, extras = worker_report(answers, probas)
     table = pd.DataFrame(probas, answers.tasks, answers.classes)
-    return Result(labels, workers, table, model.notices_, model.extras_ | extras)
+    return Result(
+        labels, workers, table, model.notices_, model.extras_ | extras | {"own_probas": model.probas_}
+    )

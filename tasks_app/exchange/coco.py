@@ -23,7 +23,9 @@ def read(file: IO[bytes], name: str) -> list[Board]:
         labels = {str(each["id"]): str(each["name"]) for each in document.get("categories", [])}
         annotations = [dict(annotation) for annotation in document["annotations"]]
     except json.JSONDecodeError as error:
-        raise BadFile(name, _("This is not valid JSON: %(cause)s.") % {"cause": error.msg}, error.lineno) from None
+        raise BadFile(
+            name, _("This is not valid JSON: %(cause)s.") % {"cause": error.msg}, error.lineno
+        ) from None
     except BadFile:
         raise
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError):

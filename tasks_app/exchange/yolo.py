@@ -1,4 +1,4 @@
-"""YOLO: a text file per image, each line a class number and a box's centre and size as shares of the image."""
+"""YOLO: a text file per image; a line has a class number, and centre and size as shares of the image."""
 
 import re
 from collections.abc import Sequence

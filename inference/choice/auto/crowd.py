@@ -1,0 +1,92 @@
+"""The model of the workers: confusion tables that are shrunk towards a blend of a few ways of answering.
+
+The ways are being right, erring as the crowd does, being wrong, guessing, and giving a habitual answer.
+A handful of answers places a worker among them; many answers give the worker a table of their own.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from inference.choice.encoding import NO_GOLD, Answers
+from inference.choice.numerics import TINY
+
+USUAL_BLEND = np.array([0.37, 0.37, 0.03, 0.09, 0.14])
+"""Right, as the crowd, wrong, guessing, habit."""
+# The priors' weights, as numbers of imagined answers.
+BLEND_ANSWERS = 6
+HABIT_ANSWERS = 3
+TABLE_ANSWERS = 10
+ANCHOR = 0.2
+"""The share of the plain vote in what workers are judged against. It stops EM from drifting away."""
+BLOCK_CELLS = 250_000
+
+
+def shares(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+class CrowdModel:
+    def __init__(self, answers: Answers) -> None:
+        self.answers, self.votes = answers, answers.shares()
+        size = answers.n_classes
+        self.right, self.guess = np.eye(size), np.full((size, size), 1 / size)
+        self.wrong = (1 - self.right) / (size - 1)
+        self.blend = np.tile(USUAL_BLEND, (answers.n_workers, 1))
+        self.habit = shares(answers.worker_totals(None) + 1)
+        self.crowd: np.ndarray | None = None
+        # A lone answer agrees with itself, which says nothing about its worker.
+        self.teaches = ((answers.per_task > 1) | (answers.gold != NO_GOLD))[:, None]
+
+    def learn(self, posterior: np.ndarray) -> None:
+        """Refit `counts`: workers × true class × given label, real and imagined answers together."""
+        self.taught = ((1 - ANCHOR) * posterior + ANCHOR * self.votes) * self.teaches
+        seen = self.answers.confusion_counts(self.taught).transpose(0, 2, 1)
+        crowd = self.crowd if self.crowd is not None else shares(seen.sum(axis=0) + self._crowd_prior())
+        ways = np.array([self.right, crowd, self.wrong, self.guess]).reshape(4, -1)
+        for _ in range(2):
+            habitual = self.blend[:, -1:] * self.habit
+            table = (self.blend[:, :-1] @ ways).reshape(seen.shape) + habitual[:, None]
+            surprise = (seen / table).reshape(len(seen), -1)
+            by_habit = surprise.reshape(seen.shape).sum(axis=1) * habitual
+            uses = np.column_stack([surprise @ ways.T * self.blend[:, :-1], by_habit.sum(axis=1)])
+            crowd = shares((self.blend[:, 1] @ surprise).reshape(crowd.shape) * crowd + self._crowd_prior())
+            ways[1] = crowd.ravel()
+            vote = uses / (uses.sum(axis=1, keepdims=True) + BLEND_ANSWERS)
+            self.blend = shares(uses + BLEND_ANSWERS * shares(vote.sum(axis=0) + 2 * USUAL_BLEND))
+            self.habit = shares(by_habit + HABIT_ANSWERS * shares(by_habit.sum(axis=0) + 1))
+        self.crowd, self.counts = crowd, seen + TABLE_ANSWERS * table
+
+    def _crowd_prior(self) -> np.ndarray:
+        return 2 * self.guess + self.right
+
+    def tables(self) -> np.ndarray:
+        return shares(self.counts)
+
+    def log_prevalence(self) -> np.ndarray:
+        return np.log(shares(self.taught.sum(axis=0) + 2))
+
+    def evidence(self) -> np.ndarray:
+        """Tasks × classes: the log chance of a task's answers, by tables that leave those answers out."""
+        answers = self.answers
+        cells = self.counts.transpose(0, 2, 1).reshape(-1, answers.n_classes)
+        totals = self.counts.sum(axis=2)
+        evidence = np.empty(self.taught.shape)
+        for tasks, rows, adder in self._blocks():
+            own = self.taught.take(answers.task[rows], axis=0)
+            chance = cells.take(answers.matrix.indices[rows], axis=0)
+            chance -= own
+            chance /= totals.take(answers.worker[rows], axis=0) - own
+            evidence[tasks] = adder @ np.log(np.maximum(chance, TINY, out=chance), out=chance)
+        return evidence
+
+    def _blocks(self) -> Iterator[tuple[slice, slice, sparse.csr_array]]:
+        """Runs of tasks, their answers, and the matrix that sums the answers by task."""
+        answers, starts = self.answers, self.answers.matrix.indptr
+        step = max(1, BLOCK_CELLS * answers.n_tasks // (len(answers.task) * answers.n_classes))
+        for first in range(0, answers.n_tasks, step):
+            edges = starts[first : first + step + 1]
+            count = edges[-1] - edges[0]
+            adder = sparse.csr_array((np.ones(count), np.arange(count, dtype=edges.dtype), edges - edges[0]))
+            yield slice(first, first + step), slice(edges[0], edges[-1]), adder

@@ -1,0 +1,44 @@
+"""How far workers err together, measured against a crowd that is simulated from the fitted model."""
+
+import numpy as np
+
+from inference.choice.auto.crowd import CrowdModel
+
+MOST_ANSWERS = 100_000
+CHANCE_EXCESS, CLEAR_EXCESS = 0.005, 0.03
+DOUBT = 0.03
+
+
+def dependence(model: CrowdModel, posterior: np.ndarray, assumed: float, rng: np.random.Generator) -> float:
+    """From 0, for workers as independent as the model has them, to 1; `assumed` if too little shows."""
+    answers = model.answers
+    count = min(answers.n_tasks, int(np.searchsorted(answers.matrix.indptr, MOST_ANSWERS)))
+    rows = slice(answers.matrix.indptr[count])
+    task, worker = answers.task[rows], answers.worker[rows]
+    tables, log_prevalence = model.tables(), model.log_prevalence()
+    sizes = np.bincount(task)
+    if not (sizes > 3).any():
+        return assumed
+
+    def correlation(label: np.ndarray) -> float:
+        """Between the disagreements of two workers with the label that the model gives their task."""
+        scores = [np.bincount(task, column) for column in np.log(tables[worker, :, label]).T]
+        best = (np.column_stack(scores) + log_prevalence).argmax(axis=1)[task]
+        surplus = (label == best) - tables[worker, best, best]
+        surplus -= surplus.mean()
+        together = (np.bincount(task, surplus) ** 2).sum() - (surplus**2).sum()
+        return together / ((sizes * (sizes - 1)).sum() * max(surplus.var(), 1e-9))
+
+    def simulated() -> np.ndarray:
+        return _draw(tables[worker, _draw(posterior[:count], rng)[task]], rng)
+
+    independent = [correlation(simulated()) for _ in range(5)]
+    excess = correlation(answers.label[rows]) - np.mean(independent)
+    measured = np.interp(excess, (CHANCE_EXCESS, CLEAR_EXCESS), (0, 1))
+    trust = DOUBT**2 / (DOUBT**2 + 8 / (sizes * np.maximum(sizes - 3, 0)).sum())
+    return float(trust * measured + (1 - trust) * assumed)
+
+
+def _draw(chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    below = chances.cumsum(axis=1) < rng.random((len(chances), 1))
+    return np.minimum(below.sum(axis=1), chances.shape[1] - 1)

@@ -1,0 +1,38 @@
+"""Adaptive stopping, replayed over answers that were already collected."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from inference.choice import FAMILY
+from inference.choice.encoding import encode
+from inference.family import Problem, Progress, Result, no_progress
+from inference.stopping import StoppingRule, plan_answers
+
+
+def replay(
+    answers: pd.DataFrame, rule: StoppingRule, seed: int = 0, progress: Progress = no_progress
+) -> Result:
+    """Reveal each task's answers in a random order, and only when the rule asks for one.
+
+    The labels' column `answers` says how many were used; `extras["available"]` is how many there were.
+    """
+    known = encode(answers)
+    table = pd.DataFrame({"task": known.task, "worker": known.worker, "label": known.label})
+    table = table.sample(frac=1, random_state=seed)
+    task, turn = table["task"].to_numpy(), table.groupby("task").cumcount().to_numpy()
+    shown, confidence = np.zeros(known.n_tasks, int), np.full(known.n_tasks, np.nan)
+    problem, result = Problem(table, seed=seed), None
+    while (more := plan_answers(rule, known.tasks, confidence, shown, obtainable=known.per_task).more).any():
+        shown += more
+        result = FAMILY.infer(replace(problem, answers=table[turn < shown[task]]))
+        confidence[result.labels["task"]] = result.labels["confidence"]
+        progress(shown.sum() / len(table))
+    assert result is not None
+    labels = result.labels.assign(
+        task=known.tasks.take(result.labels["task"]), label=known.classes.take(result.labels["label"])
+    )
+    workers = result.workers.assign(worker=known.workers.take(result.workers["worker"]))
+    columns = ["task", "label", "confidence", "answers"]
+    return Result(labels[columns], workers, notices=known.notices, extras={"available": len(table)})
