@@ -11,7 +11,7 @@ from inference.family import InferenceError
 from inference.messages import gettext as _
 
 Distance = Callable[[Any, Any], float]
-MOST_PAIRS = 20_000
+MOST_PAIRS = 5000
 """A distance function is called for at most this many pairs within tasks, and as many across them."""
 
 

@@ -27,3 +27,10 @@ class Conflict(Refusal):
 
     status = 409
     code = "conflict"
+
+
+class Unavailable(Refusal):
+    """Something that the server relies on is away."""
+
+    status = 503
+    code = "unavailable"

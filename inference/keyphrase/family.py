@@ -70,7 +70,7 @@ def solve(problem: Problem) -> Result:
         labels=model.labels_,
         workers=_worker_table(problem.answers, model.skills_),
         notices=model.notices_,
-        extras={"confidence": model.confidences_},
+        extras={"confidence": model.confidences_, "method": problem.method},
     )
 
 

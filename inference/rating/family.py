@@ -1,15 +1,19 @@
 """Ratings as the command line and the platform call them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from inference.choice.encoding import check_columns
 from inference.choice.scoring import expected_calibration_error
+from inference.choice.workers import busiest_workers, confusion_extras
 from inference.family import Column, Family, InferenceError, Parameter, Problem, Result
 from inference.messages import gettext as _
 from inference.messages import gettext_noop
-from inference.rating.encoding import as_numbers
+from inference.rating.encoding import Ratings, as_numbers
 from inference.rating.estimators import AutoRating, BiasVariance, MeanRating, MedianRating, OrdinalRating
+from inference.rating.ordinal import MOST_CLASSES
 
 ESTIMATORS = {
     estimator.method.name: estimator
@@ -27,7 +31,22 @@ def _solve(problem: Problem) -> Result:
     ratings = model.ratings_
     labels = pd.concat([model.labels_.rename("label"), model.scores_, model.confidence_, model.ties_], axis=1)
     labels = labels.assign(answers=ratings.per_task).reset_index()
-    return Result(labels, model.workers_, model.probas_, ratings.notices, {"step": ratings.scale.step})
+    extras = {"step": ratings.scale.step} | _confusions(ratings, labels["label"].to_numpy())
+    return Result(labels, model.workers_, model.probas_, ratings.notices, extras)
+
+
+def _confusions(ratings: Ratings, labels: np.ndarray) -> dict[str, Any]:
+    """For each worker on a coarse scale: how often they gave each point to tasks with each label."""
+    scale = ratings.scale
+    if scale.size > MOST_CLASSES:
+        return {}
+    tables = np.zeros((len(ratings.workers), scale.size, scale.size))
+    points = (
+        scale.nearest(each).astype(int) for each in (scale.position(labels)[ratings.task], ratings.value)
+    )
+    np.add.at(tables, (ratings.worker, *points), 1)
+    shown = busiest_workers(ratings.per_worker, scale.size)
+    return confusion_extras(ratings.workers[shown], pd.Index(scale.points), tables[shown])
 
 
 def _score(result: Result, truth: pd.DataFrame) -> dict[str, float]:

@@ -1,8 +1,10 @@
 """Settings come from the environment; docs/deployment.md lists them."""
 
 import warnings
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
@@ -21,7 +23,21 @@ DATA_DIR = Path(env.str("CROWDLOOM_DATA_DIR", "") or platformdirs.user_data_dir(
 DEBUG = env.bool("CROWDLOOM_DEBUG", False)
 # Lazy, so that commands which sign nothing write nothing.
 SECRET_KEY = env.str("CROWDLOOM_SECRET_KEY", "") or lazy(kept_secret_key, str)(DATA_DIR)
-ALLOWED_HOSTS = env.list("CROWDLOOM_ALLOWED_HOSTS", default=["*"])
+
+# Setting the public address is what makes an installation a production one.
+PUBLIC_URL = env.str("CROWDLOOM_URL", "").rstrip("/")
+_own_hosts = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
+ALLOWED_HOSTS = env.list("CROWDLOOM_ALLOWED_HOSTS", default=_own_hosts)
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+CSRF_FAILURE_VIEW = "tasks_app.views.service.stale_form"
+BEHIND_TLS = PUBLIC_URL.startswith("https://")
+PROXIES = env.int("CROWDLOOM_PROXIES", int(BEHIND_TLS))
+if BEHIND_TLS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "tasks_app",
@@ -32,6 +48,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -50,6 +67,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "crowdloom.urls"
@@ -126,10 +144,26 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "tasks_app.views.base.tried_name"
+AXES_CLIENT_IP_CALLABLE = "tasks_app.views.base.client_address"
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"
 
+# Without a public address, a reset link would carry whatever host name its request claimed.
+CAN_SEND_MAIL = bool(env.str("EMAIL_URL", "") and PUBLIC_URL)
+if CAN_SEND_MAIL:
+    vars().update(env.email("EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("CROWDLOOM_MAIL_FROM", f"crowdloom@{urlsplit(PUBLIC_URL).hostname}")
+
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 TIME_ZONE = env.str("CROWDLOOM_TIME_ZONE", "UTC")
@@ -140,6 +174,16 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 warnings.filterwarnings("ignore", message="No directory at", module="django.core.handlers.base")
 MEDIA_ROOT = DATA_DIR / "files"
+if bucket := env.str("CROWDLOOM_S3_BUCKET", ""):
+    _s3 = {
+        "bucket_name": bucket,
+        "endpoint_url": env.str("CROWDLOOM_S3_ENDPOINT", "") or None,
+        "max_memory_size": 2**24,
+    }
+    STORAGES = {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _s3},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 DATA_UPLOAD_MAX_NUMBER_FILES = 5000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
 
@@ -161,6 +205,14 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["tasks_app.api.parsers.StorableJsonParser"],
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {
+        "user": env.str("CROWDLOOM_API_RATE", "1200/minute"),
+        "strangers": env.str("CROWDLOOM_SIGNUP_RATE", "120/minute"),
+    },
+    "NUM_PROXIES": PROXIES,
+    "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_PAGINATION_CLASS": "tasks_app.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "tasks_app.api.schema.SchemaWithErrors",
     "EXCEPTION_HANDLER": "tasks_app.api.errors.reply_with_error",
@@ -171,15 +223,19 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {"ProjectState": "tasks_app.models.Project.State"},
 }
 
+_LOG_FIELDS = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+_LOG_FORMAT = env.str("CROWDLOOM_LOG_FORMAT", "json" if PUBLIC_URL else "plain")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": _LOG_FIELDS},
+        "json": {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": _LOG_FIELDS},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": env.str("CROWDLOOM_LOG_LEVEL", "WARNING")},
     "loggers": {
         "django": {"handlers": []},

@@ -4,7 +4,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import IO
 
 from django.utils.translation import gettext as _
@@ -62,13 +61,7 @@ class Table:
 
     def rows(self) -> Iterator[NumberedRow]:
         """Like iterating, but quicker: each row is a list in the order of `columns`."""
-        yield from self._sound_rows()
-        self.faults.raise_any()
-
-    def batches(self, size: int = 2000) -> Iterator[list[NumberedRow]]:
-        rows = self._sound_rows()
-        while batch := list(islice(rows, size)):
-            yield batch
+        yield from self.unchecked_rows()
         self.faults.raise_any()
 
     def _check_header(self) -> None:
@@ -88,7 +81,8 @@ class Table:
             cause = _("More than one column is called %(columns)s. Give each its own name.")
             raise BadFile(self.name, cause % {"columns": listing(repeated)}, row)
 
-    def _sound_rows(self) -> Iterator[NumberedRow]:
+    def unchecked_rows(self) -> Iterator[NumberedRow]:
+        """`rows`, for a caller who adds faults after the last row and then raises them all."""
         header, width = self.source.header, len(self.source.header)
         ragged, has_header_row = "" in header, bool(self.source.used.header_row)
         try:

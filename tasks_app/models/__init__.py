@@ -7,13 +7,14 @@ from tasks_app.models.jobs import Job
 from tasks_app.models.projects import Invite, Project
 from tasks_app.models.runs import Label, Run, WorkerScore
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
-from tasks_app.models.workers import Worker
+from tasks_app.models.workers import Bonus, Worker
 
 __all__ = [
     "ApiToken",
     "Assignment",
     "AuditEvent",
     "Band",
+    "Bonus",
     "Invite",
     "Item",
     "Job",

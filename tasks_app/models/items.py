@@ -2,7 +2,6 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from tasks_app.models.accounts import User
 from tasks_app.models.jobs import Importable, ImportableQuerySet
 from tasks_app.models.projects import Project, random_token
 
@@ -13,7 +12,7 @@ class Item(Importable):
     project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
     # The requester's own id. Workers see only the token, since a name can give the label away.
     key = models.CharField(max_length=MAX_KEY_LENGTH)
-    token = models.CharField(max_length=32, unique=True, default=random_token)
+    token = models.CharField(max_length=32, default=random_token)
     data = models.JSONField(default=dict, blank=True)
     # What the kind keeps about the item, such as candidate phrases.
     prepared = models.JSONField(default=dict, blank=True)
@@ -21,6 +20,8 @@ class Item(Importable):
     features = models.JSONField(null=True, blank=True)
     # The known answer, in the shape of an answer.
     gold = models.JSONField(null=True, blank=True)
+    # A gold item with an explanation teaches, so it is never used as a hidden check.
+    explanation = models.TextField(blank=True)
 
     original = models.FileField(max_length=200, blank=True)
     image = models.FileField(max_length=200, blank=True)
@@ -36,6 +37,7 @@ class Item(Importable):
         indexes = [
             models.Index(fields=["project", "id"], name="item_order"),
             models.Index(fields=["project"], condition=models.Q(gold__isnull=False), name="item_gold"),
+            models.Index(fields=["token"], condition=models.Q(width__isnull=False), name="item_image"),
         ]
 
     def __str__(self) -> str:
@@ -46,11 +48,11 @@ class Item(Importable):
 
     @property
     def image_url(self) -> str:
-        return reverse("image", args=[self.token]) if self.image else ""
+        return reverse("image", args=[self.project_id, self.token]) if self.image else ""
 
     @property
     def thumbnail_url(self) -> str:
-        return reverse("thumbnail", args=[self.token]) if self.thumbnail else ""
+        return reverse("thumbnail", args=[self.project_id, self.token]) if self.thumbnail else ""
 
 
 class Verdict(models.Model):
@@ -58,8 +60,11 @@ class Verdict(models.Model):
 
     item = models.OneToOneField(Item, models.CASCADE, related_name="verdict")
     value = models.JSONField()
-    user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="verdicts")
+    decided_by = models.CharField(max_length=150)
     decided_at = models.DateTimeField(default=timezone.now)
+    # For an item that a random audit drew: how well the inferred label agreed, from 0 to 1.
+    audit_score = models.FloatField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"Verdict on item {self.item_id}"

@@ -38,6 +38,7 @@ class Job(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # When a worker was last woken for it (queued), or last showed life (running).
     touched_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -64,7 +65,10 @@ class ImportableQuerySet(models.QuerySet):
 class Importable(models.Model):
     """A row that an import may write ahead of time, hidden until the whole file is in."""
 
-    imported_by = models.ForeignKey(Job, models.RESTRICT, null=True, blank=True, related_name="+")
+    # Without an index or a check of its own, which would slow every import for the sake of a failed one.
+    imported_by = models.ForeignKey(
+        Job, models.DO_NOTHING, null=True, blank=True, related_name="+", db_index=False, db_constraint=False
+    )
 
     class Meta:
         abstract = True

@@ -1,12 +1,13 @@
 import secrets
 from decimal import Decimal
 
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from inference.stopping import DEFAULT_CONFIDENCE, DEFAULT_LEAST
 from tasks_app.models.accounts import User
 
 MAX_ANSWERS_PER_TASK = 1000
@@ -15,6 +16,10 @@ MAX_TIME_LIMIT_SECONDS = 7 * 24 * 3600
 
 def random_token() -> str:
     return secrets.token_hex(12)
+
+
+def _between(low: float, high: float) -> list[BaseValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
 
 
 def default_shown_columns() -> list[str]:
@@ -64,12 +69,12 @@ class Project(models.Model):
     answers_per_task = models.PositiveIntegerField(
         _("Answers per task"),
         default=3,
-        validators=[MinValueValidator(1), MaxValueValidator(MAX_ANSWERS_PER_TASK)],
+        validators=_between(1, MAX_ANSWERS_PER_TASK),
     )
     time_limit_seconds = models.PositiveIntegerField(
         _("Time limit in seconds"),
         default=600,
-        validators=[MinValueValidator(1), MaxValueValidator(MAX_TIME_LIMIT_SECONDS)],
+        validators=_between(1, MAX_TIME_LIMIT_SECONDS),
     )
     reward = models.DecimalField(
         _("Reward per answer"),
@@ -80,10 +85,36 @@ class Project(models.Model):
     )
     currency = models.CharField(_("Currency"), max_length=8, default="USD")
 
+    adaptive = models.BooleanField(_("Stop early when a task is settled"), default=False)
+    least_answers = models.PositiveIntegerField(
+        _("Fewest answers per task"), default=DEFAULT_LEAST, validators=_between(1, MAX_ANSWERS_PER_TASK)
+    )
+    target_confidence = models.FloatField(
+        _("Target confidence"), default=DEFAULT_CONFIDENCE, validators=_between(0.01, 1)
+    )
+    budget = models.PositiveIntegerField(_("Budget, in answers"), null=True, blank=True)
+    # Paid answers plus leases. It is kept only while there is a budget.
+    budget_used = models.IntegerField(default=0)
+
+    gold_share = models.FloatField(_("Share of hidden checks"), default=0, validators=_between(0, 0.5))
+    training = models.BooleanField(_("Start with a training round"), default=False)
+    test_tasks = models.PositiveSmallIntegerField(
+        _("Tasks in the entry test"), default=0, validators=_between(0, 100)
+    )
+    pass_mark = models.FloatField(_("Pass mark"), default=0.7, validators=_between(0, 1))
+    pause_on_gold = models.BooleanField(_("Pause workers who fail the hidden checks"), default=False)
+    pause_on_quality = models.BooleanField(_("Pause workers who seem to guess"), default=False)
+    pause_on_speed = models.BooleanField(_("Pause workers who are impossibly fast"), default=False)
+    approve_after_hours = models.PositiveIntegerField(
+        _("Approve answers after, in hours"), null=True, blank=True, validators=_between(0, 24 * 365)
+    )
+
     # The order of item columns, which PostgreSQL's JSON does not keep.
     columns = models.JSONField(default=list, blank=True)
     shown_columns = models.JSONField(default=default_shown_columns, blank=True)
 
+    # What the kind keeps of the requester's edits to the results, such as the names of clusters.
+    curation = models.JSONField(default=dict, blank=True)
     method = models.CharField(max_length=40, default="auto")
     method_parameters = models.JSONField(default=dict, blank=True)
     # Raised by whatever changes the evidence, other than a submit; a run notes the one it saw.
@@ -110,15 +141,30 @@ class Project(models.Model):
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
 
+    @property
+    def first_cap(self) -> int:
+        """How many answers a new task is opened for."""
+        return min(self.least_answers, self.answers_per_task) if self.adaptive else self.answers_per_task
+
 
 class Invite(models.Model):
+    """A link that lets people in. With a completion code it is a Prolific study link."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="invites")
     token = models.CharField(max_length=32, unique=True, default=random_token)
     created_at = models.DateTimeField(default=timezone.now)
+    completion_code = models.SlugField(_("Completion code"), max_length=50, blank=True, db_index=False)
+    task_limit = models.PositiveIntegerField(
+        _("Tasks per participant"), null=True, blank=True, validators=_between(1, 100_000)
+    )
     revoked_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"Invite {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("join", args=[self.token])
+        return reverse("study" if self.completion_code else "join", args=[self.token])
+
+    @property
+    def completion_url(self) -> str:
+        return f"https://app.prolific.com/submissions/complete?cc={self.completion_code}"

@@ -32,10 +32,13 @@ class Run(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
 
     label_columns = models.JSONField(default=list, blank=True)
+    classes = models.JSONField(default=list, blank=True)
     worker_columns = models.JSONField(default=list, blank=True)
     notices = models.JSONField(default=list, blank=True)
     # Figures against the project's gold, from a fit that was given none of it.
     gold_scores = models.JSONField(default=dict, blank=True)
+    # Figures for the dashboard that would be slow to work out on each visit.
+    statistics = models.JSONField(default=dict, blank=True)
     # What the kind keeps about the result as a whole.
     summary = models.JSONField(default=dict, blank=True)
 
@@ -57,6 +60,7 @@ class Label(models.Model):
     rows = models.JSONField()
     text = models.TextField(blank=True)
     confidence = models.FloatField()
+    # In the order of the run's `classes`.
     probabilities = models.JSONField(null=True, blank=True)
 
     class Meta:
@@ -72,6 +76,9 @@ class WorkerScore(models.Model):
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="scores")
     answers = models.PositiveIntegerField()
     quality = models.FloatField(null=True, blank=True)
+    gold_score = models.FloatField(null=True, blank=True)
+    gold_answers = models.PositiveIntegerField(default=0)
+    mean_seconds = models.FloatField(null=True, blank=True)
     # The family's further columns, and the worker's confusion table if it has one.
     details = models.JSONField(default=dict, blank=True)
 

@@ -1,10 +1,11 @@
 from decimal import Decimal
+from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from tasks_app.models.items import Item
+from tasks_app.models.items import MAX_KEY_LENGTH, Item
 from tasks_app.models.jobs import Importable, ImportableQuerySet
 from tasks_app.models.projects import Project
 from tasks_app.models.workers import Worker
@@ -15,13 +16,23 @@ class Band(models.IntegerChoices):
 
     RETURNED = 0
     FRESH = 1
+    DOUBTFUL = 2
+    GOLD = 8
+    TRAINING = 9
+
+
+WORK_BANDS = (Band.RETURNED, Band.FRESH, Band.DOUBTFUL)
+NO_CAP = 2**31 - 1
 
 
 class Task(Importable):
     """What one worker does in one go."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
-    items = models.ManyToManyField(Item, through="TaskItem", related_name="tasks")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
+    # A task has either one item, or a name and a set of items.
+    item = models.OneToOneField(Item, models.CASCADE, null=True, blank=True, related_name="task")
+    key = models.CharField(max_length=MAX_KEY_LENGTH, blank=True)
+    members = models.ManyToManyField(Item, through="TaskItem", related_name="sets")
     cap = models.PositiveIntegerField()
     # Answers in force plus leases. It rises only by an UPDATE on the condition that it is under the cap.
     taken = models.PositiveIntegerField(default=0)
@@ -37,17 +48,26 @@ class Task(Importable):
                 fields=["project", "band", "sequence"],
                 condition=models.Q(taken__lt=models.F("cap")),
                 name="task_queue",
+            ),
+            models.Index(fields=["project", "id"], name="task_order"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "key"], condition=models.Q(item=None), name="task_key_unique"
             )
         ]
 
     def __str__(self) -> str:
         return f"Task {self.pk}"
 
+    @cached_property
+    def items(self) -> list[Item]:
+        return [self.item] if self.item else list(self.members.order_by("entries__pk"))
+
 
 class TaskItem(models.Model):
     task = models.ForeignKey(Task, models.CASCADE, related_name="entries", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="entries")
-    position = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["task", "item"], name="task_item_unique")]
@@ -66,6 +86,10 @@ class AssignmentQuerySet(ImportableQuerySet):
         submitted = self.visible().filter(state=Assignment.State.SUBMITTED)
         return submitted.exclude(worker__status=Worker.Status.EXCLUDED)
 
+    def paid_for(self) -> "AssignmentQuerySet":
+        """What the budget counts: leases, and the answers given here that were not rejected."""
+        return self.filter(expires_at__isnull=False, state__in=["leased", "submitted"])
+
     def holding_places(self) -> "AssignmentQuerySet":
         """What `Task.taken` counts. A model's prediction takes no person's place."""
         answers = self.in_force().exclude(worker__origin=Worker.Origin.MODEL)
@@ -82,13 +106,22 @@ class Assignment(Importable):
         SKIPPED = "skipped", _("Skipped")
         EXPIRED = "expired", _("Expired")
 
+    class Purpose(models.TextChoices):
+        WORK = "work"
+        CHECK = "check"
+        TEST = "test"
+        TRAINING = "training"
+
     ANSWERED = (State.SUBMITTED, State.REJECTED)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="assignments", db_index=False)
     task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments", db_index=False)
     state = models.CharField(max_length=16, choices=State, default=State.LEASED)
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.WORK)
     answer = models.JSONField(null=True, blank=True)
+    # What the worker said is wrong with the item, when they skipped it.
+    flag = models.TextField(blank=True)
     # How the task was put to this worker, such as the order of the candidates.
     context = models.JSONField(default=dict, blank=True)
 
@@ -123,6 +156,8 @@ class Assignment(Importable):
             ),
             models.Index(fields=["project", "submitted_at"], name="answer_time"),
             models.Index(fields=["worker", "id"], name="worker_history"),
+            models.Index(fields=["project", "id"], name="answer_order"),
+            models.Index(fields=["project"], condition=~models.Q(flag=""), name="flagged"),
         ]
 
     def __str__(self) -> str:

@@ -1,10 +1,13 @@
+from decimal import Decimal
+
+from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tasks_app.models.accounts import User
 from tasks_app.models.jobs import Importable, ImportableQuerySet
-from tasks_app.models.projects import Project
+from tasks_app.models.projects import Invite, Project
 
 
 class Worker(Importable):
@@ -22,6 +25,11 @@ class Worker(Importable):
         PAUSED = "paused", _("Paused")
         EXCLUDED = "excluded", _("Excluded")
 
+    class Stage(models.TextChoices):
+        TRAINING = "training"
+        TEST = "test"
+        WORK = "work"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="workers", db_index=False)
     user = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="workers")
     origin = models.CharField(max_length=16, choices=Origin, default=Origin.ACCOUNT)
@@ -33,8 +41,14 @@ class Worker(Importable):
     status_reason = models.TextField(blank=True)
     joined_at = models.DateTimeField(default=timezone.now)
 
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.WORK)
+    # Set when a requester undoes a pause, so that no rule pauses them again.
+    trusted = models.BooleanField(default=False)
+    invite = models.ForeignKey(Invite, models.SET_NULL, null=True, blank=True, related_name="workers")
+    # A digest of Prolific's session id, which only the participant's own link carries.
+    study_session = models.CharField(max_length=64, blank=True)
+
     leases_taken = models.PositiveIntegerField(default=0)
-    lease_limit = models.PositiveIntegerField(null=True, blank=True)
     # Per band of the queue, the place before which there is nothing left for this worker.
     cursors = models.JSONField(default=dict, blank=True)
 
@@ -48,3 +62,15 @@ class Worker(Importable):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Bonus(models.Model):
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="bonuses")
+    amount = models.DecimalField(
+        _("Amount"), max_digits=12, decimal_places=4, validators=[MinValueValidator(Decimal("0.0001"))]
+    )
+    reason = models.CharField(_("Reason"), max_length=500, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Bonus of {self.amount}"

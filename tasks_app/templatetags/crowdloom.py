@@ -1,3 +1,65 @@
+"""Filters and tags that every template has."""
+
+from decimal import Decimal
+from typing import Any
+
+import nh3
 from django import template
+from django.template.loader import get_template
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+
+from tasks_app.services import pay
 
 register = template.Library()
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_MARKDOWN.render(text)))
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    """Never rounded up to a certainty."""
+    if not isinstance(share, int | float):
+        return "–"
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"
+
+
+@register.filter
+def money(amount: Decimal | float | None, currency: str) -> str:
+    if amount is None:
+        return "–"
+    return f"{pay.money(amount) if isinstance(amount, Decimal) else round(Decimal(amount), 2):,} {currency}"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if not isinstance(seconds, int | float):
+        return "–"
+    units = ((86400, _("%(count)s days")), (3600, _("%(count)s h")), (60, _("%(count)s min")))
+    size, text = next(((size, text) for size, text in units if seconds >= 2 * size), (1, _("%(count)s s")))
+    return text % {"count": f"{seconds / size:.0f}" if seconds >= 10 else f"{seconds:.2g}"}
+
+
+@register.filter
+def translated(text: str) -> str:
+    return _(text) if text else ""
+
+
+@register.filter
+def kind_template(kind: Any, part: str) -> str:
+    """The name of a kind's own template for a part of a page; blank if it has none."""
+    try:
+        get_template(name := f"kinds/{kind.name}/{part}.html")
+    except template.TemplateDoesNotExist:
+        return ""
+    return name
+
+
+@register.simple_tag(takes_context=True)
+def absolute(context: Any, path: str) -> str:
+    return context["request"].build_absolute_uri(path)

@@ -1,0 +1,8 @@
+"""The families by the names that the command line uses."""
+
+from inference import boxes, choice, grouping, keyphrase, rating
+from inference.family import Family
+
+FAMILIES: dict[str, Family] = {
+    module.FAMILY.name: module.FAMILY for module in (choice, rating, keyphrase, boxes, grouping)
+}

@@ -1,0 +1,37 @@
+// Puts a kind's form on the page. Its module exports mount(root, options), which returns a function that
+// gives the answer or throws an Error that says what is missing.
+import { isTyping } from "./dom.js";
+
+export async function answerForm(kind, settings, submit) {
+  const { mount } = await import(`./kinds/${kind}.js`);
+  const root = document.getElementById("answer");
+  let listeners = new AbortController();
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.repeat || event.isComposing || event.defaultPrevented) return;
+    const ownsEnter = event.target.closest("a, button, summary, dialog") || (isTyping(event) && !event.target.matches("#answer input"));
+    if (ownsEnter && !event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    submit();
+  });
+
+  return {
+    show(task, draft, changed = () => {}) {
+      this.clear();
+      root.append(document.getElementById("answer-form").content.cloneNode(true));
+      root.focus({ preventScroll: true });
+      this.read = mount(root, { items: task.items, settings, draft, changed, signal: listeners.signal });
+    },
+    clear() {
+      listeners.abort();
+      listeners = new AbortController();
+      root.replaceChildren();
+      this.read = null;
+    },
+  };
+}
+
+export function say(text = "", tone = "error") {
+  const notice = document.getElementById("notice");
+  Object.assign(notice, { textContent: text, hidden: !text, className: `notice ${tone}` });
+}

@@ -1,0 +1,16 @@
+export class Refused extends Error {}
+
+/** Resolves to the response. Throws Refused if the server says no, and anything else if trying again may help. */
+export async function send(method, path, body = {}) {
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
+  const response = await fetch(`/api/v1/${path}`, {
+    method,
+    headers: { "Content-Type": "application/json", "X-CSRFToken": token },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(30_000),
+  });
+  if (response.ok) return response;
+  if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
+  const { code, detail } = await response.json();
+  throw Object.assign(new Refused(detail), { code, status: response.status });
+}

@@ -1,0 +1,71 @@
+// What the answer forms share. Users' text only ever becomes text nodes.
+
+export function element(tag, attributes = {}, ...children) {
+  const isDrawing = ["svg", "rect", "image"].includes(tag);
+  const node = isDrawing ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...children.filter((child) => child || child === 0));
+  return node;
+}
+
+/** The form's elements, by their data-part names. */
+export function parts(root) {
+  return Object.fromEntries([...root.querySelectorAll("[data-part]")].map((node) => [node.dataset.part, node]));
+}
+
+export function subject({ data }) {
+  const { image, ...texts } = data;
+  const named = Object.keys(texts).length > 1;
+  return [
+    ...(image ? [element("img", { src: image, alt: gettext("The picture to label") })] : []),
+    ...Object.entries(texts).map(([name, text]) =>
+      element("div", {}, named && element("small", {}, name), element("p", { class: "text", dir: "auto" }, String(text))),
+    ),
+  ];
+}
+
+export function isTyping({ target }) {
+  return target.matches("textarea, select, input:not([type=radio], [type=checkbox])") || !!target.closest("dialog");
+}
+
+/** `handle` gets keys such as "1", "ArrowUp" or "Ctrl+z", and returns whether it used them. */
+export function onKey(signal, handle) {
+  const listener = (event) => {
+    if (isTyping(event) || event.altKey || event.defaultPrevented) return;
+    // By position, since some layouts need Shift for digits.
+    const key = event.code.match(/^Digit(\d)$/)?.[1] ?? (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+    if (handle((event.ctrlKey || event.metaKey ? "Ctrl+" : "") + key, event)) event.preventDefault();
+  };
+  document.addEventListener("keydown", listener, { signal });
+}
+
+export const DIGITS = [..."1234567890"];
+
+export function format(text, values) {
+  return interpolate(text, values, true);
+}
+
+/** Undo and redo over snapshots of a form's state. */
+export class History {
+  constructor(state, restore) {
+    Object.assign(this, { states: [JSON.stringify(state)], at: 0, restore });
+  }
+
+  record(state) {
+    const snapshot = JSON.stringify(state);
+    if (snapshot !== this.states[this.at]) this.states.splice(++this.at, Infinity, snapshot);
+  }
+
+  step(by) {
+    if (this.states[this.at + by]) this.restore(JSON.parse(this.states[(this.at += by)]));
+  }
+
+  takesKey(key, event) {
+    if (key !== "Ctrl+z" && key !== "Ctrl+y") return false;
+    this.step(key === "Ctrl+y" || event.shiftKey ? 1 : -1);
+    return true;
+  }
+}

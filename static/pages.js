@@ -1,0 +1,23 @@
+// The small behaviours that any page may ask for with a data attribute.
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const field = button.previousElementSibling;
+  field.select();
+  await navigator.clipboard?.writeText(field.value);
+  if (navigator.clipboard) button.textContent = gettext("Copied");
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-refresh] :is(select, input):not([type=checkbox])")) target.form.requestSubmit();
+  if (target.dataset.shows) document.getElementById(target.dataset.shows).classList.toggle("shown", target.checked);
+  if (target.dataset.ticks) {
+    for (const box of target.form.querySelectorAll(`[name=${target.dataset.ticks}]`)) box.checked = target.checked;
+  }
+});

@@ -1,0 +1,27 @@
+// A reviewer's verdict, given in the form that workers use, starting from the inferred label.
+import { answerForm, say } from "./answer_form.js";
+import { Refused, send } from "./api.js";
+import { onKey } from "./dom.js";
+
+const { kind, settings, task, draft } = JSON.parse(document.getElementById("page-data").textContent);
+const button = document.getElementById("decide");
+const form = await answerForm(kind, settings, decide);
+
+async function decide() {
+  if (!form.read || button.disabled) return;
+  try {
+    const value = form.read();
+    button.disabled = true;
+    await send("PUT", button.dataset.path, { value, audit: "audit" in button.dataset });
+    location.reload();
+  } catch (error) {
+    say(error instanceof Refused || !button.disabled ? error.message : gettext("The server cannot be reached. Try again."));
+    button.disabled = false;
+  }
+}
+
+button.addEventListener("click", decide);
+const folded = button.closest("details:not([open])");
+if (folded) folded.addEventListener("toggle", () => (folded.open ? form.show(task, draft) : form.clear()));
+else form.show(task, draft, () => say());
+onKey(undefined, (key) => key === "s" && document.getElementById("pass")?.click());

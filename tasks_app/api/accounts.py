@@ -1,0 +1,122 @@
+"""Tokens, and what admins do."""
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from prometheus_client import CONTENT_TYPE_LATEST
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.api.files import AnyAccept
+from tasks_app.models import ApiToken, AuditEvent, Role
+from tasks_app.services import accounts, monitoring
+from tasks_app.services.access import Rule
+
+ROLES = [role for role in Role.values if role != Role.GUEST]
+
+
+class TokenShape(serializers.ModelSerializer):
+    class Meta:
+        model = ApiToken
+        fields = ["id", "name", "created_at"]
+        read_only_fields = ["created_at"]
+
+
+class NewToken(serializers.Serializer):
+    id = serializers.IntegerField()
+    token = serializers.CharField()
+
+
+class Tokens(Endpoint):
+    rule = Rule.MEMBER
+
+    @extend_schema(responses=TokenShape(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(self.user.tokens.order_by("pk"), TokenShape)
+
+    @extend_schema(request=TokenShape, responses={201: NewToken})
+    def post(self, request: Request) -> Response:
+        token, secret = accounts.create_token(self.user, self.given(TokenShape)["name"])
+        return Response({"id": token.pk, "token": secret}, 201)
+
+
+class OneToken(Endpoint):
+    rule = Rule.OWN
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, token_id: int) -> Response:
+        accounts.revoke_token(self.user, token_id)
+        return Response(status=204)
+
+
+class UserShape(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    username = serializers.CharField(max_length=150)
+    email = serializers.CharField(default="", allow_blank=True)
+    role = serializers.ChoiceField(ROLES)
+    is_active = serializers.BooleanField(read_only=True)
+
+
+class Users(Endpoint):
+    rule = Rule.ADMIN
+
+    @extend_schema(responses=UserShape(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(accounts.people().order_by("pk"), UserShape)
+
+    @extend_schema(request=UserShape, responses={201: UserShape})
+    def post(self, request: Request) -> Response:
+        """The user sets a password through `password-link/`."""
+        return Response(UserShape(accounts.create_user(**self.given(UserShape), actor=self.user)).data, 201)
+
+
+class UserChange(serializers.Serializer):
+    role = serializers.ChoiceField(ROLES)
+    is_active = serializers.BooleanField()
+
+
+class OneUser(Endpoint):
+    rule = Rule.ADMIN
+
+    @extend_schema(request=UserChange, responses=UserShape)
+    def patch(self, request: Request, user_id: int) -> Response:
+        user = accounts.people().get(pk=user_id)
+        changes = {"role": user.role, "is_active": user.is_active} | self.given(UserChange, partial=True)
+        accounts.change_user(self.user, user, **changes)
+        return Response(UserShape(user).data)
+
+
+class Link(serializers.Serializer):
+    path = serializers.CharField()
+
+
+class PasswordLink(Endpoint):
+    rule = Rule.ADMIN
+
+    @extend_schema(request=None, responses=Link)
+    def post(self, request: Request, user_id: int) -> Response:
+        return Response({"path": accounts.password_link(accounts.people().get(pk=user_id), self.user)})
+
+
+class EventOut(serializers.ModelSerializer):
+    class Meta:
+        model = AuditEvent
+        fields = ["id", "created_at", "user", "project", "action", "details"]
+
+
+class AuditLog(Endpoint):
+    rule = Rule.ADMIN
+
+    @extend_schema(responses=EventOut(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page(AuditEvent.objects.order_by("-pk"), EventOut)
+
+
+class Metrics(Endpoint):
+    rule = Rule.ADMIN
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request) -> HttpResponse:
+        return HttpResponse(monitoring.metrics(), content_type=CONTENT_TYPE_LATEST)

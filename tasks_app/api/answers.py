@@ -1,0 +1,169 @@
+"""Answers, the workers who gave them, and their pay."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.api.files import AnswersIn
+from tasks_app.api.serializers import LARGEST_ID, JobOut, ReadingIn
+from tasks_app.models import Assignment, Bonus, Worker
+from tasks_app.services import answer_import, dashboard, pay, review, uploads, workers
+from tasks_app.services.access import Rule
+
+
+def _id(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=LARGEST_ID, **options)
+
+
+class AnswerOut(serializers.ModelSerializer):
+    item = serializers.CharField(source="task.item.key", allow_null=True, default=None)
+    state = serializers.CharField()
+    answer = serializers.DictField(allow_null=True)
+
+    class Meta:
+        model = Assignment
+        fields = [
+            "id", "item", "task", "worker", "state", "answer", "flag", "started_at", "submitted_at", "seconds",
+            "reward", "reviewed_at", "rejection_reason",
+        ]  # fmt: skip
+
+
+class AnswerQuery(serializers.Serializer):
+    worker = _id(required=False)
+    item = _id(required=False, help_text="An item's `number`.")
+
+
+class Answers(Endpoint):
+    rule, reading_rule = Rule.MANAGES, Rule.REVIEWS
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(parameters=[AnswerQuery], responses=AnswerOut(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """Answers, and skips that flag an item."""
+        query, rows = self.given(AnswerQuery), self.project.assignments.visible()
+        rows = review.answers_to(self.project.items.get(pk=query["item"])) if "item" in query else rows
+        rows = rows.filter(worker=query["worker"]) if "worker" in query else rows
+        return self.page(
+            rows.exclude(answer__isnull=True, flag="").select_related("task__item").order_by("pk"), AnswerOut
+        )
+
+    @extend_schema(request=AnswersIn, responses={202: JobOut})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Answers collected elsewhere. Missing items and workers are created."""
+        given = self.given(AnswersIn)
+        upload, origin = (
+            uploads.keep(given["file"]),
+            Worker.Origin.MODEL if given["model"] else Worker.Origin.IMPORTED,
+        )
+        options = ReadingIn.options(given)
+        return self.accepted(
+            answer_import.start_answer_import(self.project, self.user, upload, options, origin)
+        )
+
+
+class Selection(serializers.Serializer):
+    answers = serializers.ListField(child=_id(), default=None, max_length=10_000)
+    worker = _id(default=None, help_text="All this worker's undecided answers.")
+
+
+class Rejection(Selection):
+    reason = serializers.CharField(max_length=1000)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["answers"] is None and attrs["worker"] is None:
+            raise serializers.ValidationError({"answers": _("Say which answers, or whose.")})
+        return attrs
+
+
+class Counted(serializers.Serializer):
+    count = serializers.IntegerField()
+
+
+class Approve(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(request=Selection, responses=Counted)
+    def post(self, request: Request, project_id: int) -> Response:
+        """With neither field, every undecided answer."""
+        return Response({"count": pay.approve(pay.select(self.project, **self.given(Selection)))})
+
+
+class Reject(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(request=Rejection, responses=Counted)
+    def post(self, request: Request, project_id: int) -> Response:
+        given = self.given(Rejection)
+        chosen = pay.select(self.project, given["answers"], given["worker"])
+        return Response({"count": pay.reject(self.project, self.user, chosen, given["reason"])})
+
+
+class WorkerOut(serializers.ModelSerializer):
+    answers = serializers.IntegerField(allow_null=True)
+    quality = serializers.FloatField(allow_null=True)
+    gold_score = serializers.FloatField(allow_null=True)
+    mean_seconds = serializers.FloatField(allow_null=True)
+    details = serializers.DictField(allow_null=True)
+
+    class Meta:
+        model = Worker
+        fields = [
+            "id", "name", "origin", "status", "status_reason", "answers", "quality", "gold_score", "mean_seconds",
+            "details",
+        ]  # fmt: skip
+
+
+class WorkerEndpoint(Endpoint):
+    rule, reading_rule = Rule.MANAGES, Rule.REVIEWS
+
+    def table(self) -> Any:
+        return dashboard.worker_table(self.project, self.project.runs.succeeded().first())
+
+    def worker(self) -> Worker:
+        return self.table().get(pk=self.kwargs["worker_id"])
+
+
+class Workers(WorkerEndpoint):
+    @extend_schema(responses=WorkerOut(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        return self.page(self.table(), WorkerOut)
+
+
+class StatusIn(serializers.Serializer):
+    status = serializers.ChoiceField(Worker.Status.choices)
+    reason = serializers.CharField(default="", allow_blank=True, max_length=1000)
+
+
+class WorkerStatus(WorkerEndpoint):
+    @extend_schema(request=StatusIn, responses=WorkerOut)
+    def post(self, request: Request, project_id: int, worker_id: int) -> Response:
+        """Pause, exclude or reinstate. Excluding drops their answers from inference and deletes nothing."""
+        workers.set_status(self.worker(), self.user, **self.given(StatusIn))
+        return Response(WorkerOut(self.worker()).data)
+
+
+class Anonymise(WorkerEndpoint):
+    @extend_schema(request=None, responses=WorkerOut)
+    def post(self, request: Request, project_id: int, worker_id: int) -> Response:
+        workers.anonymise(self.worker(), self.user)
+        return Response(WorkerOut(self.worker()).data)
+
+
+class BonusShape(serializers.ModelSerializer):
+    class Meta:
+        model = Bonus
+        fields = ["id", "amount", "reason"]
+
+
+class Bonuses(WorkerEndpoint):
+    @extend_schema(request=BonusShape, responses={201: BonusShape})
+    def post(self, request: Request, project_id: int, worker_id: int) -> Response:
+        return Response(
+            BonusShape(pay.give_bonus(self.worker(), self.user, **self.given(BonusShape))).data, 201
+        )

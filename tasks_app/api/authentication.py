@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from tasks_app.services.accounts import user_with_token
+
+
+class HashedTokenAuthentication(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[Any, None]:
+        if user := user_with_token(key):
+            return user, None
+        raise AuthenticationFailed(_("This token is unknown or has been revoked."))

@@ -1,0 +1,139 @@
+"""Files in and out, and the jobs that handle them."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.api.serializers import LARGEST_ID, JobOut, ReadingIn
+from tasks_app.downloads import export_response, job_file_response
+from tasks_app.kinds import KINDS
+from tasks_app.services import access, answer_import, archive, exports, uploads
+from tasks_app.services.access import Rule
+
+FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+
+
+class FileIn(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True, max_length=1000)
+
+
+class AnswersIn(FileIn, ReadingIn):
+    model = serializers.BooleanField(default=False, help_text="The workers in the file are models.")
+
+
+class ResultsIn(FileIn, ReadingIn):
+    kind = serializers.ChoiceField(
+        list(KINDS), required=False, help_text="By default, what the file looks like."
+    )
+
+
+class NewFromResults(Endpoint):
+    rule = Rule.REQUESTER
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=ResultsIn, responses={202: JobOut})
+    def post(self, request: Request) -> Response:
+        """A project from Mechanical Turk's, Toloka's or Label Studio's results, or from any table of answers."""
+        given = self.given(ResultsIn)
+        upload, options = uploads.keep(given["file"]), ReadingIn.options(given)
+        return self.accepted(
+            answer_import.project_from_answers(self.user, upload, options, given.get("kind", ""))
+        )
+
+
+class NewFromArchive(Endpoint):
+    rule = Rule.REQUESTER
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=FileIn, responses={202: JobOut})
+    def post(self, request: Request) -> Response:
+        return self.accepted(archive.start_restore(self.user, uploads.keep(self.given(FileIn)["file"])))
+
+
+class OneJob(Endpoint):
+    rule = Rule.OWN
+    throttle_classes = []
+
+    @extend_schema(responses=JobOut)
+    def get(self, request: Request, job_id: int) -> Response:
+        return Response(JobOut(access.visible_job(self.user, job_id)).data)
+
+
+class Jobs(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses=JobOut(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        return self.page(self.project.jobs.select_related("run").order_by("-pk"), JobOut)
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """A download's type is its file's, whatever the client says it accepts."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class JobFile(Endpoint):
+    rule = Rule.OWN
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(responses=FILE)
+    def get(self, request: Request, job_id: int) -> HttpResponseBase:
+        """What a finished export job has written."""
+        return job_file_response(access.visible_job(self.user, job_id))
+
+
+class ExportOptions(serializers.Serializer):
+    min_confidence = serializers.FloatField(default=0, min_value=0, max_value=1)
+    all = serializers.BooleanField(default=False, help_text="Answers: also the rejected and the excluded.")
+
+
+class ExportQuery(ExportOptions):
+    run = serializers.IntegerField(
+        required=False, min_value=1, max_value=LARGEST_ID, help_text="By default, the latest."
+    )
+
+
+class Export(Endpoint):
+    rule = Rule.MANAGES
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(parameters=[ExportQuery], responses=FILE)
+    def get(self, request: Request, project_id: int, name: str) -> HttpResponseBase:
+        """`labels`, `answers`, `workers` or `payouts`, as `.csv`, `.jsonl`, `.xlsx` or `.parquet`; and more."""
+        given = self.given(ExportQuery)
+        run = self.project.runs.succeeded().get(pk=given["run"]) if "run" in given else None
+        return export_response(
+            exports.Export(self.project, given["min_confidence"], run, given["all"]), name, self.user
+        )
+
+
+class ExportIn(ExportOptions):
+    name = serializers.CharField()
+
+
+class Exports(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses={200: {"type": "object"}})
+    def get(self, request: Request, project_id: int) -> Response:
+        """The names that `export/` takes."""
+        return Response({"names": exports.Export(self.project).names()})
+
+    @extend_schema(request=ExportIn, responses={202: JobOut})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Write an export in the background; fetch it from `jobs/{id}/file/`."""
+        given = self.given(ExportIn)
+        job = exports.start_export(
+            self.project, self.user, given["name"], given["min_confidence"], given["all"]
+        )
+        return self.accepted(job)

@@ -1,0 +1,204 @@
+"""Projects, and who takes part in them."""
+
+from dataclasses import asdict
+from decimal import Decimal
+from typing import Any
+
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.api.parsers import StorableJsonParser
+from tasks_app.api.serializers import JobOut, ProjectShape
+from tasks_app.errors import Invalid
+from tasks_app.kinds import KINDS
+from tasks_app.models import Invite, Job, Project
+from tasks_app.services import actions, dashboard, membership, projects, review
+from tasks_app.services.access import Rule
+
+
+class Projects(Endpoint):
+    rule, reading_rule = Rule.REQUESTER, Rule.SIGNED_IN
+
+    @extend_schema(responses=ProjectShape(many=True))
+    def get(self, request: Request) -> Response:
+        """The projects that you manage or review. Workers find theirs at `work/`."""
+        return self.page(Project.objects.reviewed_by(self.user).order_by("-pk"), ProjectShape)
+
+    @extend_schema(request=ProjectShape, responses={201: ProjectShape})
+    def post(self, request: Request) -> Response:
+        return Response(
+            ProjectShape(projects.create_project(self.user, **self.given(ProjectShape))).data, 201
+        )
+
+
+class OneProject(Endpoint):
+    rule, reading_rule = Rule.MANAGES, Rule.REVIEWS
+    serializer_class = ProjectShape
+
+    def get(self, request: Request, project_id: int) -> Response:
+        return Response(ProjectShape(self.project).data)
+
+    def patch(self, request: Request, project_id: int) -> Response:
+        fields = self.given(ProjectShape, partial=True)
+        if fields.pop("kind", self.project.kind) != self.project.kind:
+            raise Invalid(_("A project's kind cannot change."), field="kind")
+        return Response(ProjectShape(projects.update_project(self.project, self.user, **fields)).data)
+
+    def delete(self, request: Request, project_id: int) -> Response:
+        """`restore/` undoes this for 30 days."""
+        projects.delete(self.project, self.user)
+        return Response(status=204)
+
+
+class ChangeState(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(request=None, responses=ProjectShape)
+    def post(self, request: Request, project_id: int, change: str) -> Response:
+        projects.CHANGES[change](self.project)
+        return Response(ProjectShape(self.project).data)
+
+
+class Duplicate(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(request=None, responses={201: ProjectShape})
+    def post(self, request: Request, project_id: int) -> Response:
+        return Response(ProjectShape(projects.duplicate(self.project, self.user)).data, 201)
+
+
+class Restore(Endpoint):
+    rule = Rule.OWN
+
+    @extend_schema(request=None, responses=ProjectShape)
+    def post(self, request: Request, project_id: int) -> Response:
+        project = projects.deleted_projects(self.user).get(pk=project_id)
+        projects.restore(project, self.user)
+        return Response(ProjectShape(project).data)
+
+
+class Figures(Endpoint):
+    rule = Rule.REVIEWS
+
+    @extend_schema(responses=dict)
+    def get(self, request: Request, project_id: int) -> Response:
+        """What the dashboard shows."""
+        run, audit = self.project.runs.succeeded().first(), review.audit_result(self.project)
+        progress = asdict(dashboard.progress(self.project))
+        figures = {
+            name: str(value) if isinstance(value, Decimal) else value for name, value in progress.items()
+        }
+        return Response(
+            figures | {"audit": audit and audit._asdict(), "statistics": run.statistics if run else {}}
+        )
+
+
+class ActionOut(serializers.Serializer):
+    project = ProjectShape(allow_null=True)
+    job = JobOut(allow_null=True)
+
+
+class KindAction(Endpoint):
+    rule = Rule.MANAGES
+    parser_classes = [StorableJsonParser, MultiPartParser]
+
+    @extend_schema(request=dict, responses=ActionOut)
+    def post(self, request: Request, project_id: int, name: str) -> Response:
+        """What only one kind can do; `kinds/` lists each action's fields."""
+        data = request.data if isinstance(request.data, dict) else {}
+        made = actions.perform(self.project, self.user, name, data, request.FILES)
+        reply = {
+            "project": made if isinstance(made, Project) else None,
+            "job": made if isinstance(made, Job) else None,
+        }
+        return Response(ActionOut(reply).data)
+
+
+class Kinds(Endpoint):
+    rule = Rule.SIGNED_IN
+
+    @extend_schema(responses=dict)
+    def get(self, request: Request) -> Response:
+        """Each kind's default settings, its methods with their parameters, and its actions with their fields."""
+        return Response({name: _described(kind) for name, kind in KINDS.items()})
+
+
+def _described(kind: Any) -> dict[str, Any]:
+    blank = kind.settings_form()
+    return {
+        "settings": {name: blank[name].initial for name in blank.fields},
+        "methods": {
+            method.name: {
+                "suits": _(method.suits),
+                "parameters": {p.name: p.default for p in method.parameters},
+            }
+            for method in kind.family.methods
+        },
+        "actions": {name: list(import_string(path).base_fields) for name, path in kind.actions.items()},
+    }
+
+
+class InviteShape(serializers.ModelSerializer):
+    path = serializers.CharField(source="get_absolute_url", read_only=True)
+
+    class Meta:
+        model = Invite
+        fields = ["id", "token", "path", "completion_code", "task_limit", "created_at"]
+        read_only_fields = ["token", "created_at"]
+
+
+class Invites(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses=InviteShape(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        return self.page(self.project.invites.filter(revoked_at=None).order_by("pk"), InviteShape)
+
+    @extend_schema(request=InviteShape, responses={201: InviteShape})
+    def post(self, request: Request, project_id: int) -> Response:
+        """With a `completion_code`, the link is for a Prolific study."""
+        return Response(
+            InviteShape(membership.create_invite(self.project, **self.given(InviteShape))).data, 201
+        )
+
+
+class OneInvite(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, project_id: int, invite_id: int) -> Response:
+        membership.revoke_invite(self.project.invites.get(pk=invite_id))
+        return Response(status=204)
+
+
+class Collaborator(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    username = serializers.CharField()
+
+
+class Collaborators(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses=Collaborator(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        return self.page(self.project.collaborators.order_by("pk"), Collaborator)
+
+    @extend_schema(request=Collaborator, responses={201: Collaborator})
+    def post(self, request: Request, project_id: int) -> Response:
+        user = membership.add_collaborator(self.project, self.user, self.given(Collaborator)["username"])
+        return Response(Collaborator(user).data, 201)
+
+
+class OneCollaborator(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, project_id: int, user_id: int) -> Response:
+        membership.remove_collaborator(self.project, self.user, self.project.collaborators.get(pk=user_id))
+        return Response(status=204)

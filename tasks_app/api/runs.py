@@ -1,0 +1,65 @@
+"""Inference runs."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.api.serializers import JobOut
+from tasks_app.models import Run
+from tasks_app.services import dashboard, runs
+from tasks_app.services.access import Rule
+
+
+class RunIn(serializers.Serializer):
+    method = serializers.CharField(default="auto")
+    parameters = serializers.DictField(default=dict)
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31 - 1)
+
+
+class RunOut(serializers.ModelSerializer):
+    class Meta:
+        model = Run
+        fields = [
+            "id",
+            "method",
+            "parameters",
+            "seed",
+            "automatic",
+            "answer_count",
+            "finished_at",
+            "notices",
+            "gold_scores",
+        ]
+
+
+class Runs(Endpoint):
+    rule, reading_rule = Rule.MANAGES, Rule.REVIEWS
+
+    @extend_schema(responses=RunOut(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The runs that succeeded, newest first."""
+        return self.page(self.project.runs.succeeded(), RunOut)
+
+    @extend_schema(request=RunIn, responses={202: JobOut})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Once it has succeeded, automatic runs use this method too."""
+        return self.accepted(runs.request_run(self.project, self.user, **self.given(RunIn)))
+
+
+class Disagreement(serializers.Serializer):
+    item = serializers.CharField(source="item.key")
+    text = serializers.CharField(allow_blank=True)
+    confidence = serializers.FloatField()
+    other_text = serializers.CharField(allow_blank=True)
+    other_confidence = serializers.FloatField()
+
+
+class Disagreements(Endpoint):
+    rule = Rule.REVIEWS
+
+    @extend_schema(responses=Disagreement(many=True))
+    def get(self, request: Request, project_id: int, run_id: int, other_id: int) -> Response:
+        one, other = (self.project.runs.succeeded().get(pk=pk) for pk in (run_id, other_id))
+        return self.page(dashboard.disagreements(one, other), Disagreement)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+
+from tasks_app.api.errors import Error
+
+
+class HashedTokenScheme(TokenScheme):
+    target_class = "tasks_app.api.authentication.HashedTokenAuthentication"
+    priority = 1
+
+
+class SchemaWithErrors(AutoSchema):
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        refusal = OpenApiResponse(Error, "Refused: `code` is for programs, and `detail` for people.")
+        errors = {
+            code: self._get_response_for_code(refusal, code, ["application/json"]) for code in ("4XX", "503")
+        }
+        return super()._get_response_bodies(direction) | errors
+
+    def get_description(self) -> str:
+        view: Any = self.view
+        return f"{super().get_description()}\n\nFor {view.rule_for(self.method).value.partition(';')[0]}.".strip()
+
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        return bool(getattr(serializer, "many", False))

@@ -1,0 +1,63 @@
+"""The shapes that several groups of calls share."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from tasks_app.kinds import KINDS
+from tasks_app.models import Job, Project
+from tasks_app.services.projects import EDITABLE_FIELDS
+
+LARGEST_ID = 2**63 - 1
+
+
+class JobOut(serializers.ModelSerializer):
+    state = serializers.ChoiceField(Job.State.values)
+    run = serializers.PrimaryKeyRelatedField[Any](read_only=True, allow_null=True)
+    notices = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Job
+        fields = [
+            "id",
+            "project",
+            "run",
+            "title",
+            "state",
+            "progress",
+            "error",
+            "notices",
+            "created_at",
+            "finished_at",
+        ]
+
+
+class ProjectShape(serializers.ModelSerializer):
+    kind = serializers.ChoiceField(list(KINDS))
+    settings = serializers.DictField(required=False, help_text="They differ by kind; `kinds/` lists them.")
+    shown_columns = serializers.ListField(child=serializers.CharField(), required=False)
+    budget = serializers.IntegerField(min_value=0, max_value=2**31 - 1, allow_null=True, required=False)
+
+    class Meta:
+        model = Project
+        fields = ["id", "kind", "state", *EDITABLE_FIELDS, "columns", "method", "created_at"]
+        read_only_fields = ["state", "columns", "method", "created_at"]
+
+
+class ReadingIn(serializers.Serializer):
+    """Corrections to how a file is read."""
+
+    separator = serializers.CharField(required=False, trim_whitespace=False, max_length=1)
+    encoding = serializers.CharField(required=False, max_length=40)
+    header_row = serializers.IntegerField(required=False, min_value=0, max_value=10_000)
+    sheet = serializers.CharField(required=False)
+    decimal = serializers.ChoiceField([".", ","], required=False)
+    wide = serializers.BooleanField(required=False, allow_null=True, default=None)
+    columns = serializers.JSONField(required=False, binary=True, help_text='Such as {"id": "Tweet number"}.')
+
+    def validate_columns(self, value: Any) -> dict[str, str]:
+        return serializers.DictField(child=serializers.CharField(allow_blank=True)).run_validation(value)
+
+    @staticmethod
+    def options(given: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if name in ReadingIn._declared_fields}

@@ -1,0 +1,129 @@
+"""A worker's calls. They are not throttled, and none of them needs a broker."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tasks_app.api.base import Endpoint
+from tasks_app.errors import Refusal
+from tasks_app.models import Assignment, Project
+from tasks_app.services import answering, leasing, membership
+from tasks_app.services.access import Rule
+
+
+class ShownItem(serializers.Serializer):
+    id = serializers.CharField()
+    data = serializers.DictField()  # type: ignore[assignment]
+
+
+class Lease(serializers.Serializer):
+    id = serializers.IntegerField()
+    expires_at = serializers.DateTimeField()
+    seconds_left = serializers.FloatField()
+    stage = serializers.CharField(help_text="work, training or test")
+    items = ShownItem(many=True)
+
+
+class Next(Endpoint):
+    rule = Rule.OWN
+    throttle_classes = []
+
+    @extend_schema(request=None, responses={200: Lease, 204: None})
+    def post(self, request: Request, project_id: int) -> Response:
+        """The same lease until it ends. 204 if there is no task, with `Retry-After` if one may come."""
+        found = leasing.next_assignment(self.user, project_id)
+        if isinstance(found, Assignment):
+            return Response(answering.presented(found))
+        return Response(
+            status=204, headers={"Retry-After": str(found.retry_after)} if found.retry_after else {}
+        )
+
+
+class Submission(serializers.Serializer):
+    answer = serializers.DictField()
+    next = serializers.BooleanField(
+        default=False, help_text="Also lease the next task, to save a round trip."
+    )
+
+
+class Receipt(serializers.Serializer):
+    id = serializers.IntegerField()
+    feedback = serializers.DictField(allow_null=True, help_text="After a training task.")
+    next = Lease(allow_null=True)
+
+
+class Submit(Endpoint):
+    rule = Rule.OWN
+    throttle_classes = []
+
+    @extend_schema(request=Submission, responses=Receipt)
+    def post(self, request: Request, assignment_id: int) -> Response:
+        """Safe to repeat. 409 if it is too late, or differs from the answer already given."""
+        assignment = answering.own_assignment(self.user, assignment_id)
+        given = self.given(Submission)
+        answering.submit(assignment, given["answer"])
+        feedback = answering.feedback(assignment)
+        following = self._following(assignment) if given["next"] and not feedback else None
+        return Response({"id": assignment.pk, "feedback": feedback, "next": following})
+
+    def _following(self, assignment: Assignment) -> dict[str, Any] | None:
+        try:
+            found = leasing.next_assignment(self.user, assignment.project_id)
+        except Refusal:  # The answer is in; asking for the next task will give the reason.
+            return None
+        return answering.presented(found) if isinstance(found, Assignment) else None
+
+
+class Skipping(serializers.Serializer):
+    flag = serializers.CharField(
+        default="", allow_blank=True, max_length=1000, help_text="What is wrong with the item."
+    )
+
+
+class Skip(Endpoint):
+    rule = Rule.OWN
+
+    @extend_schema(request=Skipping, responses={204: None})
+    def post(self, request: Request, assignment_id: int) -> Response:
+        answering.skip(answering.own_assignment(self.user, assignment_id), self.given(Skipping)["flag"])
+        return Response(status=204)
+
+
+class Offer(serializers.ModelSerializer):
+    state = serializers.CharField()
+
+    class Meta:
+        model = Project
+        fields = [
+            "id",
+            "title",
+            "kind",
+            "state",
+            "instructions",
+            "settings",
+            "reward",
+            "currency",
+            "time_limit_seconds",
+        ]
+
+
+class Offers(Endpoint):
+    rule = Rule.SIGNED_IN
+
+    @extend_schema(responses=Offer(many=True))
+    def get(self, request: Request) -> Response:
+        """The projects that you can work on."""
+        return self.page(Project.objects.worked_by(self.user).exclude(state="draft").order_by("-pk"), Offer)
+
+
+class Join(Endpoint):
+    rule = Rule.MEMBER
+
+    @extend_schema(request=None, responses=Offer)
+    def post(self, request: Request, token: str) -> Response:
+        invite = membership.live_invite(token, for_study=False)
+        membership.join(invite.project, self.user, invite=invite)
+        return Response(Offer(invite.project).data)

@@ -1,0 +1,22 @@
+"""Demo projects, one of each kind. Their items are generated and their workers are simulated."""
+
+from collections.abc import Callable
+
+from tasks_app.demo import boards, documents, reviews, shapes
+from tasks_app.demo.building import Builder
+from tasks_app.models import Role, User
+from tasks_app.services import accounts
+
+OWNER = "demo-requester"
+
+
+def create(tell: Callable[[str], None]) -> None:
+    """Once. The owner can never sign in: admins see every project."""
+    if User.objects.filter(username=OWNER).exists():
+        return
+    tell("Making the demo projects…")
+    owner = accounts.create_user(OWNER, Role.REQUESTER)
+    owner.is_active = False
+    owner.save()
+    for build in (shapes.build, boards.build, documents.build, reviews.build_ratings, reviews.build_topics):
+        build(Builder(owner))

@@ -1,0 +1,60 @@
+"""A demo project goes in through the same services as anyone's."""
+
+import io
+from typing import Any
+
+import pandas as pd
+from django.core.files.base import ContentFile
+from PIL import Image
+
+from tasks_app.models import Project, User, Worker
+from tasks_app.services import adding, jobs, projects, uploads
+from tasks_app.services.answer_import import start_answer_import
+
+NOTE = (
+    "\n\n*This is a demo. Its items are generated, and the answers already here come from simulated workers.*"
+)
+
+
+class Builder:
+    project: Project
+
+    def __init__(self, owner: User) -> None:
+        self.owner = owner
+
+    def start(self, kind: str, title: str, instructions: str, **fields: Any) -> None:
+        fields |= {
+            "title": f"Demo: {title}",
+            "instructions": instructions + NOTE,
+            "access": Project.Access.OPEN,
+        }
+        self.project = projects.create_project(self.owner, kind, **fields)
+
+    def add_table(self, items: pd.DataFrame) -> None:
+        self._add([ContentFile(items.to_csv(index=False).encode(), "items.csv")])
+
+    def add_pictures(self, pictures: dict[str, Image.Image]) -> None:
+        files = []
+        for name, picture in pictures.items():
+            picture.save(buffer := io.BytesIO(), "PNG")
+            files.append(ContentFile(buffer.getvalue(), name))
+        self._add(files)
+
+    def _add(self, files: list[Any]) -> None:
+        adding.add_files(self.project, self.owner, files, {}, None)
+        self._work_off()
+
+    def finish(self, answers: pd.DataFrame) -> None:
+        numbers = {
+            name: f"simulated-{number:02}" for number, name in enumerate(answers["worker"].unique(), 1)
+        }
+        contents = answers.assign(worker=answers["worker"].map(numbers)).to_csv(index=False).encode()
+        upload = uploads.keep(ContentFile(contents, "simulated answers.csv"))
+        start_answer_import(self.project, self.owner, upload, origin=Worker.Origin.SIMULATED)
+        self._work_off()
+        projects.publish(self.project)
+
+    def _work_off(self) -> None:
+        while job := self.project.jobs.filter(state__in=["queued", "running"]).order_by("pk").first():
+            if error := jobs.see_through(job).error:
+                raise RuntimeError(error)

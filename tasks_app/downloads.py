@@ -1,0 +1,47 @@
+"""Files as HTTP replies, for pages and the API alike. Nothing here is ever served as active content."""
+
+import mimetypes
+from collections.abc import Iterator
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from tasks_app.models import Job, User
+from tasks_app.services import uploads
+from tasks_app.services.exports import Export
+
+_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl", "json": "application/json"}
+
+
+def _attachment(pieces: Iterator[bytes], name: str) -> HttpResponseBase:
+    headers = {
+        "Content-Disposition": content_disposition_header(True, name) or "",
+        "Cache-Control": "no-store",
+    }
+    kind = _TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return StreamingHttpResponse(pieces, content_type=kind, headers=headers)
+
+
+def export_response(export: Export, name: str, user: User) -> HttpResponseBase:
+    if name not in export.names():
+        raise Http404
+    return _attachment(export.stream(name, user), name)
+
+
+def job_file_response(job: Job) -> HttpResponseBase:
+    if "file" not in job.result:
+        raise Http404
+    return FileResponse(
+        uploads.opened(job.result["file"]), as_attachment=True, filename=job.result["file"]["name"]
+    )
+
+
+def picture_response(name: str) -> HttpResponseBase:
+    """Only copies that we encoded ourselves, under a name that says nothing."""
+    suffix = name.rpartition(".")[2]
+    kind = {"jpg": "image/jpeg", "png": "image/png", "webp": "image/webp"}[suffix]
+    headers = {"Cache-Control": "private, max-age=86400"}
+    return FileResponse(
+        default_storage.open(name), filename=f"picture.{suffix}", content_type=kind, headers=headers
+    )

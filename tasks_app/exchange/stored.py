@@ -1,0 +1,20 @@
+"""Files in the installation's storage, which may be a folder or S3."""
+
+from collections.abc import Iterator
+
+from django.core.files.storage import default_storage
+
+
+def read_stored(name: str | None) -> Iterator[bytes]:
+    with default_storage.open(name or "") as file:
+        yield from file.chunks()
+
+
+def stored_names(folder: str) -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (f"{folder}/{name}" for name in files)
+    for inner in folders:
+        yield from stored_names(f"{folder}/{inner}")

@@ -1,0 +1,110 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from inference.family import Method, Parameter
+from tasks_app.forms.base import PercentField
+from tasks_app.kinds.base import Kind
+from tasks_app.models import Bonus, Invite, Project
+from tasks_app.services.projects import EDITABLE_FIELDS
+
+BROWSER_DEFAULTS = {
+    "answers_per_task": 7,
+    "adaptive": True,
+    "gold_share": 0.1,
+    "training": True,
+    "pause_on_gold": True,
+    "pause_on_quality": True,
+    "pause_on_speed": True,
+    "approve_after_hours": 72,
+}
+
+
+class ProjectForm(forms.ModelForm):
+    target_confidence = PercentField(
+        _("Target confidence, in %"), 1, 100, _("Higher is surer, and costs more answers.")
+    )
+    gold_share = PercentField(
+        _("Hidden checks, in % of tasks"), 0, 50, _("Items with gold, mixed in unnoticed.")
+    )
+    pass_mark = PercentField(_("Pass mark, in %"), 0, 100)
+    shown_columns = forms.MultipleChoiceField(
+        label=_("Columns that workers see"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    class Meta:
+        model = Project
+        fields = [name for name in EDITABLE_FIELDS if name != "settings"]
+        widgets = {"instructions": forms.Textarea({"rows": 5}), "title": forms.TextInput({"autofocus": True})}
+        help_texts = {
+            "instructions": _("Workers read these first. Markdown works."),
+            "answers_per_task": _("With early stopping, the most that a task can get."),
+            "adaptive": _("Easy tasks stop at the fewest answers, and the money goes to the doubtful ones."),
+            "budget": _("Optional. No more answers than this are ever paid for."),
+            "training": _("Gold items that have an explanation come first, each with its right answer."),
+            "test_tasks": _("0 for no test. It needs items with gold."),
+            "approve_after_hours": _("Leave it empty to approve by hand."),
+        }
+
+    def __init__(self, kind: type[Kind], *given: Any, **options: Any) -> None:
+        super().__init__(*given, **options)
+        if kind.overlap_hint:
+            self.fields["answers_per_task"].help_text = kind.overlap_hint
+        if self.instance.columns:
+            self.fields["shown_columns"].choices = [(name, name) for name in self.instance.columns]  # type: ignore[attr-defined]
+        else:
+            del self.fields["shown_columns"]
+
+
+class RunForm(forms.Form):
+    """One method's parameters."""
+
+    def __init__(self, method: Method, options: list[Parameter], *given: Any) -> None:
+        super().__init__(*given, prefix=method.name, use_required_attribute=False)
+        self.method = method
+        for parameter in (*options, *method.parameters):
+            self.fields[parameter.name] = _field_for(parameter)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        changed = {name: self.cleaned_data[name] for name in self.changed_data}
+        return {name: value for name, value in changed.items() if value not in (None, "")}
+
+
+def _field_for(parameter: Parameter) -> forms.Field:
+    shared = {
+        "label": parameter.name,
+        "initial": parameter.default,
+        "help_text": _(parameter.help),
+        "required": False,
+    }
+    if parameter.choices:
+        return forms.ChoiceField(choices=[(choice, choice) for choice in parameter.choices], **shared)
+    if parameter.type is bool:
+        return forms.BooleanField(**shared)
+    return {int: forms.IntegerField, float: forms.FloatField}.get(parameter.type, forms.CharField)(**shared)
+
+
+class StudyForm(forms.ModelForm):
+    completion_code = forms.SlugField(label=_("Completion code"), max_length=50)
+
+    class Meta:
+        model = Invite
+        fields = ["completion_code", "task_limit"]
+
+
+class CollaboratorForm(forms.Form):
+    username = forms.CharField(label=_("User name"), max_length=150)
+
+
+class BonusForm(forms.ModelForm):
+    class Meta:
+        model = Bonus
+        fields = ["amount", "reason"]
+
+
+class ExportForm(forms.Form):
+    name = forms.CharField()
+    least = PercentField(_("Only labels at least this sure, in %"), 0, 100)
+    every_answer = forms.BooleanField(label=_("Include rejected and excluded answers"), required=False)

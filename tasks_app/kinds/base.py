@@ -1,0 +1,229 @@
+"""All that differs between kinds of task. docs/architecture.md shows how to add one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import pandas as pd
+from django.utils.translation import gettext as _
+
+from inference.agreement import krippendorff_alpha
+from inference.family import Family, Result
+from inference.screening import far_below_the_crowd
+from tasks_app.errors import Invalid
+from tasks_app.kinds.settings import SettingsForm
+from tasks_app.models import Item, Project, Run
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+Answer = dict[str, Any]
+"""What a worker submits. Gold, verdicts and inferred labels take the same shape."""
+Record = dict[str, Any]
+"""A row of the family's output table, without the column that names the item."""
+
+
+class Outcome(NamedTuple):
+    """What an item's label is, as of now."""
+
+    item: Item
+    records: list[Record]
+    confidence: float
+    source: str
+    """inferred, gold or verdict."""
+    probabilities: list[float] | None = None
+
+
+class Download(NamedTuple):
+    title: StrOrPromise
+    write: Callable[[Iterable[Outcome]], Iterator[bytes]]
+
+
+class Kind(ABC):
+    """A kind, bound to one project. Its form is `kinds/<name>/form.html` with `kinds/<name>.js`."""
+
+    name: ClassVar[str]
+    title: ClassVar[StrOrPromise]
+    summary: ClassVar[StrOrPromise]
+    family: ClassVar[Family]
+    settings_form: ClassVar[type[SettingsForm]]
+    defaults: ClassVar[dict[str, Any]] = {}
+    """Project fields that start with another value than usual."""
+    overlap_hint: ClassVar[StrOrPromise] = ""
+    gold_columns: ClassVar[tuple[str, ...]] = ()
+    """Further names for the `gold` column of an item table."""
+    shows_sets: ClassVar[bool] = False
+    """A task shows several items. Each answer row then starts with one of them."""
+    actions: ClassVar[dict[str, str]] = {}
+    """What else a requester can do: a name for the page and the API → the path of a `services.actions.Action`."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.settings = project, project.settings
+
+    # Settings
+
+    @classmethod
+    def settings_for(cls, labels: Sequence[Any], multiple: bool) -> dict[str, Any]:
+        """The settings of a project that is made from answers with these labels."""
+        return {}
+
+    def check_change(self, settings: dict[str, Any]) -> None:  # noqa: B027
+        """Refuse new settings under which the answers already given would be wrong."""
+
+    # From items to tasks
+
+    def prepare(self, items: list[dict[str, Any]]) -> list[dict[str, Any] | Invalid]:
+        """For each new item's data: what to keep as `Item.prepared`, or why the item won't do."""
+        return [{} for _data in items]
+
+    def is_ready(self, prepared: dict[str, Any]) -> bool:
+        """Whether an item can be put to workers."""
+        return True
+
+    def plan(self, new: list[int], planned: list[int]) -> list[list[int]]:
+        """With `shows_sets`: the sets of item ids that bring `new` items in."""
+        raise NotImplementedError
+
+    def plan_follow_ups(self, result: Result, doubtful: list[str]) -> list[list[str]]:
+        """With `shows_sets`: further sets of item keys that would settle the doubtful ones."""
+        return []
+
+    def obstacle(self) -> str:
+        """Why the project cannot be published yet, if it cannot."""
+        return ""
+
+    # Putting a task to a worker
+
+    def shown_data(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        return {c: data[c] for c in self.project.shown_columns if c in data and c != "image"}
+
+    def arrange(self, items: list[Item], worker: int) -> dict[str, Any]:
+        """How the task is put to this worker. It is stored with their answer."""
+        return {}
+
+    def present(self, item: Item, context: dict[str, Any]) -> dict[str, Any]:
+        """What the answer form needs about an item, beyond its shown columns."""
+        return {}
+
+    def verdict_kind(self, run: Run | None) -> Kind:
+        """The kind whose form and answers a reviewer uses for one item."""
+        return self
+
+    # Answers
+
+    @abstractmethod
+    def clean_answer(self, answer: Answer, item: Item | None, context: dict[str, Any]) -> Answer:
+        """The answer in its one stored form, or `Invalid`."""
+
+    @abstractmethod
+    def answer_rows(self, answer: Answer) -> list[tuple]:
+        """The answer in the family's `answer_columns`, after the task and the worker."""
+
+    @abstractmethod
+    def answer_from_rows(self, rows: list[Sequence[Any]]) -> Answer | None:
+        """The reverse of `answer_rows`, for imports. None if the rows are blank."""
+
+    @abstractmethod
+    def gold_from_text(self, text: str) -> Answer:
+        """What a cell of the gold column means."""
+
+    @abstractmethod
+    def describe(self, answer: Answer) -> str:
+        """A few words for a table cell."""
+
+    def agreement(self, answer: Answer, truth: Answer) -> float:
+        """From 0 to 1."""
+        return float(answer == truth)
+
+    def label_studio_results(self, answer: Answer, item: Item) -> list[dict[str, Any]]:
+        value = {"text": [self.describe(answer)]}
+        return [{"from_name": "label", "to_name": "text", "type": "textarea", "value": value}]
+
+    def answer_columns(self) -> list[str]:
+        return [column.name for column in self.family.answer_columns]
+
+    # Inference
+
+    def family_options(self) -> dict[str, Any]:
+        return {}
+
+    def features(self, items: Iterable[Item]) -> pd.DataFrame | None:
+        """Indexed by item key."""
+        rows = {item.key: item.data | _picture_numbers(item) for item in items}
+        return pd.DataFrame.from_dict(rows, orient="index") if any(rows.values()) else None
+
+    def note_verdict(self, value: Answer) -> None:  # noqa: B027
+        """Change `project.curation` as a new verdict requires."""
+
+    def curate(self, result: Result) -> None:  # noqa: B027
+        """Apply the requester's edits to a new result."""
+
+    def confidences(self, result: Result) -> pd.Series:
+        """One for each item that has a result, indexed by key."""
+        return result.labels.groupby(result.labels.columns[0], sort=False)["confidence"].first()
+
+    @abstractmethod
+    def answer_from_records(self, records: list[Record]) -> Answer:
+        """An inferred label in the shape of an answer."""
+
+    @abstractmethod
+    def records_from_answer(self, answer: Answer) -> list[Record]:
+        """Gold or a verdict in the family's output columns."""
+
+    def alpha(self, answers: pd.DataFrame, sample: pd.DataFrame) -> float | None:
+        """Krippendorff's alpha. `answers` has the family's columns; `sample` has whole answers as `label`."""
+        return krippendorff_alpha(sample, lambda one, other: 1 - self.agreement(one, other))
+
+    def suspects(self, answers: pd.DataFrame, gold: pd.DataFrame | None, result: Result) -> Iterable[str]:
+        """The workers who, on enough evidence, are not doing the task."""
+        return far_below_the_crowd(result.workers)
+
+    def summarise(self, result: Result, answers: pd.DataFrame, gold: pd.DataFrame | None) -> dict[str, Any]:
+        """What to keep as `Run.summary`."""
+        return {}
+
+    # Results
+
+    def results_context(self, run: Run, query: Mapping[str, Any]) -> dict[str, Any]:
+        """For `kinds/<name>/results.html`, if the kind has one."""
+        return {}
+
+    def item_context(self, outcome: Outcome) -> dict[str, Any]:
+        """For `kinds/<name>/item.html`, if the kind has one."""
+        return {}
+
+    def downloads(self) -> dict[str, Download]:
+        """Exports of the kind's own, by file name."""
+        return {}
+
+    def tables(self) -> dict[str, tuple[StrOrPromise, Callable[[], Iterator[Sequence[Any]]]]]:
+        """Further tables to export in any format: a name → a title, and its rows, the header first."""
+        return {}
+
+
+def _picture_numbers(item: Item) -> dict[str, float]:
+    return {f"picture {number}": value for number, value in enumerate(item.features or ())}
+
+
+def only_keys(answer: Any, *keys: str) -> Answer:
+    if not isinstance(answer, dict) or not set(answer) <= set(keys):
+        message = _("Expected an object with no other fields than %(fields)s.")
+        raise Invalid(message % {"fields": ", ".join(keys)}, field="answer")
+    return answer
+
+
+def list_in(answer: Answer, key: str, most: int) -> list:
+    if not isinstance(answer.get(key), list) or len(answer[key]) > most:
+        message = _("“%(field)s” must be a list of at most %(most)d entries.")
+        raise Invalid(message % {"field": key, "most": most}, field="answer")
+    return answer[key]
+
+
+def text_in(answer: Answer, key: str, most: int) -> str:
+    text = answer.get(key) or ""
+    if not isinstance(text, str) or len(text) > most:
+        message = _("“%(field)s” must be text of at most %(most)d characters.")
+        raise Invalid(message % {"field": key, "most": most}, field="answer")
+    return " ".join(text.split())

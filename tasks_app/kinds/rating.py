@@ -1,0 +1,110 @@
+"""Ratings on a scale of labelled points, from −2 to 2 unless the requester says otherwise."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from inference.agreement import krippendorff_alpha
+from inference.family import Result
+from inference.rating import FAMILY
+from inference.screening import flagged
+from tasks_app.errors import Invalid
+from tasks_app.exchange import label_studio
+from tasks_app.exchange.answer_file import MOST_POINTS
+from tasks_app.exchange.cells import read_number
+from tasks_app.exchange.errors import excerpt
+from tasks_app.kinds.base import Answer, Kind, Record, only_keys
+from tasks_app.kinds.settings import LinesField, SettingsForm
+from tasks_app.models import Item
+
+
+def usual_points() -> list[str]:
+    return [_("Very poor"), _("Poor"), _("Neutral"), _("Good"), _("Very good")]
+
+
+class RatingSettings(SettingsForm):
+    question = forms.CharField(label=gettext_lazy("Question"), max_length=500, required=False)
+    points = LinesField(
+        label=gettext_lazy("Points of the scale"),
+        help_text=gettext_lazy("What each point means, one to a line, from the lowest to the highest."),
+        initial=usual_points,
+        fewest=2,
+        most=MOST_POINTS,
+    )
+    lowest = forms.IntegerField(
+        label=gettext_lazy("Value of the lowest point"), initial=-2, min_value=-1000, max_value=1000
+    )
+
+
+class Rating(Kind):
+    name = "rating"
+    title = gettext_lazy("Rating")
+    summary = gettext_lazy("Workers rate from −2 to 2: for quality, relevance or sentiment.")
+    family = FAMILY
+    settings_form = RatingSettings
+
+    @property
+    def scale(self) -> range:
+        return range(self.settings["lowest"], self.settings["lowest"] + len(self.settings["points"]))
+
+    @classmethod
+    def settings_for(cls, labels: Sequence[Any], multiple: bool) -> dict[str, Any]:
+        low, high = int(min(labels, default=0)), int(max(labels, default=0))
+        if low < 0 and set(labels) <= set(range(-2, 3)):
+            return {}
+        return {"lowest": low, "points": list(range(low, max(high, low + 1) + 1)[: MOST_POINTS + 1])}
+
+    def check_change(self, settings: dict[str, Any]) -> None:
+        if (settings["lowest"], len(settings["points"])) != (self.scale.start, len(self.scale)):
+            raise Invalid(_("There are answers already, so the points can be renamed but not moved."))
+
+    def clean_answer(self, answer: Answer, item: Item | None, context: dict[str, Any]) -> Answer:
+        return {"label": checked_point(only_keys(answer, "label").get("label"), self.scale)}
+
+    def answer_rows(self, answer: Answer) -> list[tuple]:
+        return [(answer["label"],)]
+
+    def answer_from_rows(self, rows: list[Sequence[Any]]) -> Answer | None:
+        given = [row[0] for row in rows if row[0] is not None]
+        return {"label": checked_point(given[-1], self.scale)} if given else None
+
+    def gold_from_text(self, text: str) -> Answer:
+        try:
+            return {"label": checked_point(read_number(text), self.scale)}
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+
+    def describe(self, answer: Answer) -> str:
+        number, name = str(answer["label"]), self.settings["points"][answer["label"] - self.scale.start]
+        return number.replace("-", "−") + (f" · {name}" if name != number else "")
+
+    def label_studio_results(self, answer: Answer, item: Item) -> list[dict[str, Any]]:
+        # Its own rating control counts stars, so it cannot hold zero or less.
+        return [label_studio.result("number", {"number": answer["label"]}, "image" if item.image else "text")]
+
+    def family_options(self) -> dict[str, Any]:
+        return {"scale": (self.scale[0], self.scale[-1]), "step": 1}
+
+    def answer_from_records(self, records: list[Record]) -> Answer:
+        return {"label": round(records[0]["label"])}
+
+    def records_from_answer(self, answer: Answer) -> list[Record]:
+        return [{"label": answer["label"], "score": answer["label"]}]
+
+    def alpha(self, answers: pd.DataFrame, sample: pd.DataFrame) -> float | None:
+        return krippendorff_alpha(answers, "ordinal")
+
+    def suspects(self, answers: pd.DataFrame, gold: pd.DataFrame | None, result: Result) -> Iterable[str]:
+        return flagged(result.workers)
+
+
+def checked_point(value: Any, scale: range) -> int:
+    if type(value) not in (int, float) or value not in scale:
+        shown = f"{value:g}" if isinstance(value, float) else excerpt(value)
+        message = _("The rating must be a whole number from %(low)d to %(high)d, not “%(value)s”.")
+        raise Invalid(message % {"low": scale[0], "high": scale[-1], "value": shown}, field="answer")
+    return int(value)

@@ -1,0 +1,82 @@
+"""A kind's settings are a Django form, which checks them alike for the browser and the API."""
+
+from collections import Counter
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from tasks_app.errors import Invalid
+from tasks_app.exchange.cells import label_key
+from tasks_app.exchange.errors import excerpt, listing
+
+LONGEST_LINE = 200
+
+
+class LinesField(forms.Field):
+    """A list of different texts: one to a line in the browser, a JSON list in the API."""
+
+    widget = forms.Textarea(attrs={"rows": 5})
+
+    def __init__(self, *, fewest: int, most: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.fewest, self.most = fewest, most
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(str, value)) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> list[str]:
+        lines = value.splitlines() if isinstance(value, str) else value or []
+        if not isinstance(lines, list) or not all(type(line) in (str, int) for line in lines):
+            raise forms.ValidationError(_("Give a list of texts."))
+        return [text for line in lines if (text := str(line).strip())]
+
+    def validate(self, value: list[str]) -> None:
+        if not self.fewest <= len(value) <= self.most:
+            raise forms.ValidationError(
+                _("Give between %(fewest)d and %(most)d, one to a line.") % vars(self)
+            )
+        if repeated := [line for line, count in Counter(value).items() if count > 1]:
+            raise forms.ValidationError(_("These are there twice: %(lines)s.") % {"lines": listing(repeated)})
+        if unfit := [line for line in value if len(line) > LONGEST_LINE or "\0" in line]:
+            message = _("“%(line)s” is not plain text of at most %(most)d characters.")
+            raise forms.ValidationError(message % {"line": excerpt(unfit[0]), "most": LONGEST_LINE})
+
+
+class SettingsForm(forms.Form):
+    @classmethod
+    def cleaned(cls, settings: Any) -> dict[str, Any]:
+        """The settings with their defaults filled in, or `Invalid`."""
+        if not isinstance(settings, dict) or not set(settings) <= set(cls.base_fields):
+            message = _("Expected an object with no other fields than %(fields)s.")
+            raise Invalid(message % {"fields": ", ".join(cls.base_fields)}, field="settings")
+        blank = cls()
+        form = cls({name: blank[name].initial for name in blank.fields} | settings)
+        if not form.is_valid():
+            causes = [f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()]
+            raise Invalid(" ".join(causes), field="settings")
+        return form.cleaned_data
+
+
+class Labels:
+    """A project's options, found by any spelling that can only mean one of them."""
+
+    def __init__(self, options: list[str]) -> None:
+        self.options = options
+        keys = Counter(map(label_key, options))
+        self._exact = set(options)
+        self._like = {label_key(option): option for option in options if keys[label_key(option)] == 1}
+
+    def find(self, label: Any) -> str:
+        text = str(label) if type(label) in (str, int) else None
+        if text in self._exact:
+            return str(text)
+        if text is not None and (option := self._like.get(label_key(text))):
+            return option
+        message = _("“%(label)s” is not an option. The options are %(options)s.")
+        raise Invalid(message % {"label": excerpt(label), "options": listing(self.options)}, field="answer")
+
+    def check_kept(self, options: list[str]) -> None:
+        if gone := [option for option in self.options if option not in options]:
+            message = _("There are answers already, so these options must stay: %(options)s.")
+            raise Invalid(message % {"options": listing(gone)}, field="settings")

@@ -1,0 +1,54 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import pandas as pd
+
+from inference.family import InferenceError
+from inference.keyphrase.candidates import DEFAULT_RANKER, RANKERS, check_length, extract_candidates
+from tasks_app.exchange.errors import BadFile, excerpt, listing
+from tasks_app.exchange.item_file import read_items
+from tasks_app.management.base import progress_bar
+from tasks_app.management.tables import TableCommand, opened, write_table
+
+TEXT_COLUMNS = ("title", "abstract", "text")
+
+
+class Command(TableCommand):
+    help = "Propose keyphrases for documents: id, and title with abstract or text. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--ranker", choices=list(RANKERS), default=DEFAULT_RANKER)
+        parser.add_argument("--top", type=int, default=15)
+
+    def handle(self, **options: Any) -> None:
+        documents, rows, without = self._read(options), [], []
+        with progress_bar("Extracting") as report:
+            found = extract_candidates(list(documents.values()), options["ranker"], options["top"])
+            for done, (key, candidates) in enumerate(zip(documents, found, strict=True)):
+                rows += [(key, rank, *candidate) for rank, candidate in enumerate(candidates, 1)]
+                without += [] if candidates else [key]
+                report(done / len(documents))
+        write_table(options["output"], pd.DataFrame(rows, columns=["task", "rank", "phrase", "score"]))
+        self.tell(*[f"Documents with no candidates: {len(without)} ({listing(without, 5)})."] * bool(without))
+
+    def _read(self, options: dict[str, Any]) -> dict[str, str]:
+        documents: dict[str, str] = {}
+        with opened(options["file"]) as stream:
+            file = read_items(stream, options["file"], self.read_options(options))
+            if not set(TEXT_COLUMNS) & set(file.data_columns.values()):
+                file.table.require("text")
+            for row in file:
+                text = "\n\n".join(row.data[name] for name in TEXT_COLUMNS if name in row.data)
+                try:
+                    check_length(text)
+                    if not row.key or documents.setdefault(row.key, text) != text:
+                        raise InferenceError(
+                            f"The id “{excerpt(row.key)}” is blank, or already used for another text."
+                        )
+                except InferenceError as error:
+                    file.table.faults.add(row.number, str(error))
+            file.table.faults.raise_any()
+        if not documents:
+            raise BadFile(options["file"], "There are no documents below the header.")
+        return documents

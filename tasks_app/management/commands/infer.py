@@ -1,0 +1,110 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.core.management import CommandError
+
+from inference.families import FAMILIES
+from inference.family import InferenceError, Parameter, Problem
+from tasks_app.exchange.errors import BadFile, Faults
+from tasks_app.exchange.frames import read_features
+from tasks_app.exchange.source import ReadOptions
+from tasks_app.management.base import progress_bar
+from tasks_app.management.tables import TableCommand, opened, write_table
+
+
+def _every_parameter() -> dict[str, Parameter]:
+    families = FAMILIES.values()
+    return {
+        p.name: p
+        for f in families
+        for p in (*f.options, *(p for method in f.methods for p in method.parameters))
+    }
+
+
+class Command(TableCommand):
+    help = "Infer labels from a file of answers. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--kind", choices=list(FAMILIES), help="choice, unless another tool's file says otherwise"
+        )
+        methods = "; ".join(f"{name}: {', '.join(m.name for m in f.methods)}" for name, f in FAMILIES.items())
+        parser.add_argument("--method", default="auto", help=methods)
+        parser.add_argument("--features", help="a table with task, then any columns")
+        parser.add_argument("--gold", help="known labels, which the method may use")
+        parser.add_argument("--truth", help="labels to score against, which the method never sees")
+        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--workers", type=Path, metavar="OUT", help="where to write the workers' scores")
+        group = parser.add_argument_group("parameters of the kinds and methods")
+        for name, parameter in _every_parameter().items():
+            flag: dict[str, Any] = {
+                "type": parameter.type,
+                "nargs": parameter.count if parameter.count > 1 else None,
+            }
+            if parameter.type is bool:
+                flag = {"action": "store_const", "const": not parameter.default}
+            elif parameter.type is list:
+                flag = {"nargs": "+"}
+            negated = "no-" * (parameter.default is True)
+            group.add_argument(
+                f"--{negated}{name.replace('_', '-')}",
+                dest=f"set_{name}",
+                help=parameter.help.replace("%", "%%"),
+                **flag,
+            )
+
+    def handle(self, **options: Any) -> None:
+        if options["seed"] < 0:
+            raise CommandError("--seed cannot be negative.")
+        parameters = {
+            name[4:]: value for name, value in options.items() if name[:4] == "set_" and value is not None
+        }
+        if options["kind"]:
+            FAMILIES[options["kind"]].check_parameters(options["method"], parameters)
+        found, frames = self.read_answers(options, FAMILIES.get(options["kind"]), usual=FAMILIES["choice"])
+        family, answers = FAMILIES[found.family], frames.answers
+        parameters |= {"multiple": True} if found.multiple and family.name == "choice" else {}
+        gold, truth = (self.read_known(options[name], family, options) for name in ("gold", "truth"))
+        gold = frames.gold if gold is None else gold
+        self.unify_labels(answers, gold, truth, options=parameters.get("options"))
+        _check_ranges(options["file"], answers, parameters.get("scale"))
+        with progress_bar("Inferring") as report:
+            problem = Problem(
+                answers, options["method"], parameters, self._features(options), gold, options["seed"], report
+            )
+            try:
+                result = family.infer(problem)
+            except InferenceError as error:
+                raise BadFile(options["file"], str(error)) from None
+        scores = {} if truth is None else family.score(result, truth)
+        write_table(options["output"], result.labels)
+        if options["workers"]:
+            write_table(options["workers"], result.workers)
+        self.tell(
+            *result.notices,
+            f"Read {len(answers):,} rows from {len(result.workers):,} workers; wrote {len(result.labels):,}.",
+        )
+        self.tell_scores(scores)
+
+    def _features(self, options: dict[str, Any]) -> pd.DataFrame | None:
+        if not options["features"]:
+            return None
+        with opened(options["features"]) as file:
+            return read_features(file, options["features"], ReadOptions(decimal=options["decimal"]))
+
+
+def _check_ranges(name: str, answers: pd.DataFrame, scale: Any) -> None:
+    """The methods would refuse these too, but they know nothing of rows."""
+    faults = Faults(name)
+    for column, (low, high) in ({"label": scale} if scale else {"rating": (-2, 2)}).items():
+        if column in answers and answers[column].dtype == float and low < high:
+            for row, value in answers[column][(answers[column] < low) | (answers[column] > high)].items():
+                faults.add(row, f"The rating {value:g} is outside the scale from {low:g} to {high:g}.")
+    if "width" in answers:
+        blank = answers[["x", "y", "width", "height"]].isna()
+        for row in answers.index[blank.any(axis=1) & ~blank.all(axis=1)]:
+            faults.add(row, "A box needs all of x, y, width and height, or none of them for no joints.")
+    faults.raise_any()

@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from inference.choice import FAMILY
+from inference.replay import replay
+from inference.stopping import DEFAULT_CONFIDENCE, DEFAULT_LEAST, StoppingRule
+from tasks_app.management.base import progress_bar
+from tasks_app.management.tables import TableCommand, write_table
+
+
+class Command(TableCommand):
+    help = "Replay adaptive stopping over old answers, to see what it would have saved. Needs no database."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--confidence", type=float, default=DEFAULT_CONFIDENCE)
+        parser.add_argument("--least", type=int, default=DEFAULT_LEAST, help="answers per task")
+        parser.add_argument(
+            "--most", type=int, default=10**6, help="answers per task; by default, all there are"
+        )
+        parser.add_argument("--budget", type=int, help="answers in all")
+        parser.add_argument("--truth", help="labels to score against, which the policy never sees")
+        parser.add_argument("--seed", type=int, default=0)
+
+    def handle(self, **options: Any) -> None:
+        rule = StoppingRule(options["least"], options["most"], options["confidence"], options["budget"])
+        answers = self.read_answers(options, FAMILY)[1].answers
+        truth = self.read_known(options["truth"], FAMILY, options)
+        self.unify_labels(answers, truth)
+        with progress_bar("Replaying") as report:
+            result = replay(answers, rule, abs(options["seed"]), report)
+        scores = {} if truth is None else FAMILY.score(result, truth)
+        write_table(options["output"], result.labels)
+        used, available = result.labels["answers"].sum(), result.extras["available"]
+        self.tell(*result.notices, f"Used {used:,} of {available:,} answers ({used / available:.1%}).")
+        self.tell_scores(scores)

@@ -1,0 +1,79 @@
+import logging
+import signal
+import sys
+import threading
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from celery import current_app
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections, connection
+
+from tasks_app import demo
+from tasks_app.exchange.limits import FILE_BYTES
+from tasks_app.management import base
+from tasks_app.services.housekeeping import keep_house
+
+THREADS = 8
+
+
+class Command(base.Command):
+    help = "Migrate, then serve the site with a background worker and the periodic task."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--demo", action="store_true", help="add demo projects with simulated workers")
+
+    def handle(self, **options: Any) -> None:
+        host, port = options["host"], options["port"]
+        try:
+            server = waitress.create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=THREADS,
+                connection_limit=1000,
+                asyncore_use_poll=True,
+                max_request_body_size=FILE_BYTES + 2**20,
+                clear_untrusted_proxy_headers=not settings.PROXIES,
+            )
+        except (OSError, ValueError, OverflowError) as error:
+            raise CommandError(
+                f"Cannot listen on {host}:{port}: {error}. Choose another with --port."
+            ) from None
+        address = (
+            f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{getattr(server, 'effective_port', port)}"
+        )
+        call_command("prepare", address=address)
+        if options["demo"]:
+            demo.create(self.tell)
+        connection.close()
+        for background in (_work, _keep_house):
+            threading.Thread(target=background, daemon=True).start()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        self.stdout.write(
+            f"Crowdloom is at {address}/ with its data in {settings.DATA_DIR}. Ctrl+C stops it."
+        )
+        self.stdout.flush()
+        server.run()
+
+
+def _work() -> None:
+    current_app.WorkController(
+        pool_cls="solo", concurrency=1, without_gossip=True, without_mingle=True, without_heartbeat=True
+    ).start()
+
+
+def _keep_house() -> None:
+    while True:
+        try:
+            close_old_connections()
+            keep_house()
+        except Exception:  # Whatever is away may be back by the next round.
+            logging.getLogger(__name__).exception("Housekeeping failed")
+        time.sleep(settings.HOUSEKEEPING_SECONDS)

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.management import CommandError
+
+from tasks_app.management import base
+from tasks_app.services import accounts, archive, jobs, uploads
+
+
+class Command(base.Command):
+    help = "Make a project from an archive.zip, and print its number."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("archive", type=Path)
+        parser.add_argument("--owner", required=True, help="a requester's or an admin's name")
+
+    def handle(self, **options: Any) -> None:
+        base.migrate_if_needed()
+        owner = accounts.people().filter(username__iexact=options["owner"]).first()
+        if owner is None or not owner.is_requester:
+            raise CommandError(f"There is no requester called “{options['owner']}”.")
+        with options["archive"].open("rb") as file:
+            job = archive.start_restore(owner, uploads.keep(File(file, options["archive"].name)))
+        if error := jobs.see_through(job).error:
+            raise CommandError(error)
+        self.stdout.write(str(job.project_id))

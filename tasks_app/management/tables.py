@@ -1,0 +1,101 @@
+"""Reading and writing tables, for the commands that need no database."""
+
+import io
+import sys
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+from django.core.management import CommandError
+
+from inference.families import FAMILIES
+from inference.family import Family
+from tasks_app.exchange.answer_file import AnswerFile
+from tasks_app.exchange.answers import read_answers
+from tasks_app.exchange.errors import BadFile
+from tasks_app.exchange.frames import (
+    AnswerFrames,
+    answer_frames,
+    one_spelling,
+    plain_rows,
+    read_known,
+    respelling_notice,
+)
+from tasks_app.exchange.source import ReadOptions
+from tasks_app.exchange.writers import WRITERS
+from tasks_app.management.base import Command, write_out
+
+
+class TableCommand(Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", help="CSV, TSV, Excel, JSON, JSON Lines or Parquet; - for standard input")
+        parser.add_argument(
+            "-o", "--output", type=Path, help="CSV, or by its suffix .jsonl, .xlsx or .parquet"
+        )
+        reading = parser.add_argument_group("corrections to how the file is read")
+        reading.add_argument(
+            "--column", action="append", default=[], metavar="OURS=THEIRS", help="as in task=Tweet"
+        )
+        reading.add_argument("--separator", help="one character, or tab")
+        reading.add_argument("--encoding")
+        reading.add_argument("--header-row", type=int, help="counted from 1")
+        reading.add_argument("--sheet")
+        reading.add_argument("--decimal", choices=[".", ","])
+        reading.add_argument("--wide", action="store_const", const=True, help="one column per worker")
+
+    def read_options(self, options: dict[str, Any]) -> ReadOptions:
+        if not all("=" in pair for pair in options["column"]):
+            raise CommandError(
+                "--column takes our name, an equals sign and the file's name, as in task=Tweet."
+            )
+        given = {
+            name: options[name]
+            for name in ("separator", "encoding", "header_row", "sheet", "decimal", "wide")
+        }
+        given["separator"] = "\t" if given["separator"] in ("tab", "\\t") else given["separator"]
+        return ReadOptions(**given, columns=dict(pair.split("=", 1) for pair in options["column"]))
+
+    def read_answers(
+        self, options: dict[str, Any], family: Family | None, usual: Family | None = None
+    ) -> tuple[AnswerFile, AnswerFrames]:
+        with opened(options["file"]) as file:
+            found = read_answers(file, options["file"], family, self.read_options(options), usual)
+            frames = answer_frames(found, FAMILIES[found.family])
+        self.tell(*found.table.notices)
+        if frames.answers.empty:
+            raise BadFile(options["file"], "There are no answers below the header.")
+        return found, frames
+
+    def read_known(self, name: str | None, family: Family, options: dict[str, Any]) -> pd.DataFrame | None:
+        if not name:
+            return None
+        with opened(name) as file:
+            return read_known(file, name, family, ReadOptions(decimal=options["decimal"]))
+
+    def unify_labels(self, answers: pd.DataFrame, *known: pd.DataFrame | None, options: Any = ()) -> None:
+        """The answers decide the spelling, so that a truth file cannot change a result."""
+        if "label" not in answers or answers["label"].dtype != object:
+            return
+        spellings = one_spelling(Counter(answers["label"]), options or ())
+        self.tell(*respelling_notice(spellings))
+        answers["label"] = answers["label"].map(spellings).astype(object)
+        for table in (table for table in known if table is not None):
+            table["label"] = table["label"].map(
+                one_spelling(Counter(table["label"]), set(spellings.values()))
+            )
+
+    def tell_scores(self, scores: dict[str, float]) -> None:
+        self.tell(*(f"{name}: {value:.4f}" for name, value in scores.items()))
+
+
+def opened(name: str) -> IO[bytes]:
+    file = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
+    return file if file.seekable() else io.BytesIO(file.read())
+
+
+def write_table(target: Path | None, table: pd.DataFrame) -> None:
+    writer = WRITERS.get(target.suffix.lower()[1:] if target else "", WRITERS["csv"])
+    pieces = (plain_rows(table[start : start + 50_000]) for start in range(0, len(table), 50_000))
+    write_out(target, writer(list(table.columns), (row for rows in pieces for row in rows)))

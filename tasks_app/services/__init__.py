@@ -1,0 +1,1 @@
+"""Every write. Pages, the API and jobs all come through here."""

@@ -1,0 +1,56 @@
+"""What a requester can do to a project of one kind only. Pages and the API both run these."""
+
+from typing import Any
+
+from django import forms
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+
+from tasks_app.errors import Conflict, Invalid
+from tasks_app.kinds import kind_of
+from tasks_app.models import Item, Job, Project, Run, User
+
+
+class Action(forms.Form):
+    """Its fields are its input."""
+
+    def __init__(self, project: Project, user: User, *given: Any) -> None:
+        super().__init__(*given)
+        self.project, self.user = project, user
+
+    def perform(self, **values: Any) -> Project | Job | None:
+        """May return a project that it made, or a job that it started."""
+        raise NotImplementedError
+
+    def latest_run(self) -> Run:
+        if run := self.project.runs.succeeded().first():
+            return run
+        raise Conflict(_("There are no results yet."))
+
+    def item_named(self, key: str) -> Item:
+        if item := self.project.items.visible().filter(key=key).first():
+            return item
+        raise Invalid(_("There is no item “%(id)s”.") % {"id": key}, field="item")
+
+
+def perform(project: Project, user: User, name: str, data: Any, files: Any) -> Project | Job | None:
+    actions = kind_of(project).actions
+    if name not in actions:
+        message = _("There is no action “%(name)s”. Choose from: %(known)s.")
+        raise Invalid(message % {"name": name, "known": ", ".join(actions)})
+    action = import_string(actions[name])(project, user, data, files)
+    if not action.is_valid():
+        field, messages = next(iter(action.errors.items()))
+        raise Invalid(" ".join(messages), field=field)
+    return action.perform(**action.cleaned_data)
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        return [file for each in data or [None] if (file := forms.FileField.clean(self, each, initial))]

@@ -1,0 +1,9 @@
+"""The record of who exported, decided or changed what."""
+
+from typing import Any
+
+from tasks_app.models import AuditEvent, Project, User
+
+
+def record(action: str, user: User | None, project: Project | None = None, **details: Any) -> None:
+    AuditEvent.objects.create(action=action, user=user, project=project, details=details)

@@ -1,0 +1,121 @@
+"""What only PCB projects can do."""
+
+from contextlib import ExitStack
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from inference.boxes.geometry import COORDINATES
+from tasks_app.errors import Conflict, Invalid
+from tasks_app.exchange.boards import Board, Box, ImageNames
+from tasks_app.exchange.errors import Faults, listing
+from tasks_app.exchange.given_boxes import read_boards
+from tasks_app.exchange.images import RefusedImage, read_images
+from tasks_app.kinds.pcb import MOST_BOXES, Pcb
+from tasks_app.kinds.pcb_results import size_of
+from tasks_app.models import Item, Job, Project
+from tasks_app.services import planning, projects, queue, uploads
+from tasks_app.services.actions import Action, FilesField
+from tasks_app.services.image_import import store_image
+from tasks_app.services.jobs import start_job, writing
+from tasks_app.services.outcomes import outcomes_of
+
+MOST_EXAMPLES = 24
+
+
+class GiveBoxes(Action):
+    file = FilesField()
+    as_gold = forms.BooleanField(required=False)
+
+    def perform(self, **values: Any) -> Job:
+        if not Pcb(self.project).judges and not values["as_gold"]:
+            raise Conflict(_("Workers draw their own boxes in this project. Switch it to judging first."))
+        files = [uploads.keep(file) for file in values["file"]]
+        title = _("Add boxes from %(name)s") % files[0]
+        return start_job(
+            self.project, self.user, title, import_boxes, uploads=files, as_gold=values["as_gold"]
+        )
+
+
+def import_boxes(job: Job) -> None:
+    project, files = job.project, job.arguments["uploads"]
+    assert project
+    with ExitStack() as stack:
+        boards = read_boards([(each["name"], stack.enter_context(uploads.opened(each))) for each in files])
+    items = {item.key: item for item in project.items.visible().exclude(image="").defer("features")}
+    names, faults, changed, strangers = ImageNames(items), Faults(files[0]["name"]), [], []
+    answered = set(project.assignments.exclude(state="expired").values_list("task__item", flat=True))
+    for board in boards:
+        try:
+            if key := names.find(board.name):
+                _give(Pcb(project), items[key], board, job.arguments["as_gold"], items[key].pk in answered)
+                changed.append(items[key])
+            else:
+                strangers.append(board.name)
+        except (ValueError, Invalid) as error:
+            faults.add(None, str(error))
+    faults.raise_any()
+    unmatched = [_("No uploaded picture is called %(names)s.") % {"names": listing(strangers)}] * bool(
+        strangers
+    )
+    if not changed:
+        raise Invalid(unmatched[0])
+    with writing(job), queue.project_lock(project) as current:
+        Item.objects.bulk_update(changed, ["prepared", "gold"], batch_size=200)
+        planning.plan_tasks(current)
+    queue.enqueue_new(current)
+    queue.note_new_evidence(project)
+    job.notices = [_("Boards that got boxes: %(count)d.") % {"count": len(changed)}, *unmatched]
+
+
+def _give(kind: Pcb, item: Item, board: Board, as_gold: bool, is_answered: bool) -> None:
+    boxes = board.boxes_on((item.width or 0, item.height or 0))
+    if len(boxes) > MOST_BOXES:
+        raise Invalid(_("“%(name)s” has more than %(most)d boxes.") % {"name": item.key, "most": MOST_BOXES})
+    if as_gold:
+        item.gold = kind.answer_from_rows([box[:5] for box in boxes])
+    places = [dict(zip(COORDINATES, place, strict=True)) for place in dict.fromkeys(box[:4] for box in boxes)]
+    if kind.judges and places != item.prepared.get("boxes"):
+        if is_answered:
+            raise Invalid(_("Workers have already judged other boxes on “%(name)s”.") % {"name": item.key})
+        item.prepared["boxes"] = places
+
+
+class AddExample(Action):
+    """A picture that shows workers what a label means. Without a file, the label's examples are removed."""
+
+    label = forms.CharField()
+    file = forms.FileField(required=False)
+
+    def perform(self, **values: Any) -> None:
+        label, added = Pcb(self.project).labels.find(values["label"]), []
+        if values["file"]:
+            picture = next(read_images(values["file"], "picture"))
+            if isinstance(picture, RefusedImage):
+                raise Invalid(picture.reason, field="file")
+            added = [{"label": label} | store_image(picture) | {"features": None}]
+        with queue.project_lock(self.project) as project:
+            kept = [each for each in project.curation.get("examples", []) if added or each["label"] != label]
+            project.curation["examples"] = (kept + added)[-MOST_EXAMPLES:]
+            project.save(update_fields=["curation"])
+
+
+class MakeJudgeProject(Action):
+    def perform(self, **values: Any) -> Project:
+        self.latest_run()
+        title = (_("%(title)s: verdicts") % {"title": self.project.title})[:200]
+        settings = self.project.settings | {"mode": "judge"}
+        return projects.duplicate(self.project, self.user, with_fused_boxes, title=title, settings=settings)
+
+
+def with_fused_boxes(source: Project, items: list[Item]) -> list[Item]:
+    outcomes = outcomes_of(Pcb(source), source.runs.succeeded().first(), items).values()
+    for item, records, *_rest in outcomes:
+        boxes = Board(item.key, [Box(*(record[name] for name in COORDINATES)) for record in records])
+        placed = boxes.boxes_on(size_of(item, records))
+        item.prepared, item.gold = (
+            {"boxes": [dict(zip(COORDINATES, box, strict=False)) for box in placed]},
+            None,
+        )
+    return [outcome.item for outcome in outcomes if outcome.records]

@@ -1,0 +1,28 @@
+"""The one periodic task."""
+
+from datetime import timedelta
+
+from django.core.cache import cache
+from django.core.management import call_command
+from django.utils import timezone
+
+from tasks_app.models import Job, Project
+from tasks_app.services import jobs, pay, projects, runs, uploads
+
+
+def keep_house() -> None:
+    jobs.sweep()
+    runs.start_due_runs()
+    if _is_due("approvals", 60):
+        pay.approve_due()
+    if _is_due("clearing", 3600):
+        call_command("clearsessions")
+        uploads.clear_old()
+        Job.objects.filter(project=None, finished_at__lt=timezone.now() - timedelta(days=7)).delete()
+        if Project.objects.filter(deleted_at__lte=timezone.now() - projects.UNDO_PERIOD).exists():
+            jobs.start_job(None, None, "Purge deleted projects", projects.purge)
+
+
+def _is_due(chore: str, seconds: int) -> bool:
+    """Per process, which does no harm: every chore can be done twice."""
+    return cache.add(f"chore {chore}", True, seconds)

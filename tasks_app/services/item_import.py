@@ -1,0 +1,166 @@
+"""Adding items from a table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
+
+from tasks_app.errors import Invalid
+from tasks_app.exchange.errors import excerpt
+from tasks_app.exchange.item_file import ItemFile, ItemRow, read_items
+from tasks_app.exchange.source import ReadOptions
+from tasks_app.kinds import kind_of
+from tasks_app.models import Item, Job, Project, User
+from tasks_app.models.items import MAX_KEY_LENGTH
+from tasks_app.models.projects import random_token
+from tasks_app.services import planning, uploads
+from tasks_app.services.bulk import batches, insert
+from tasks_app.services.importing import add_columns, count, import_whole
+from tasks_app.services.jobs import progress_of, start_job, writing
+from tasks_app.services.uploads import Upload
+
+
+def start_item_import(
+    project: Project,
+    user: User,
+    upload: Upload,
+    options: dict[str, Any] | None = None,
+    shown: list[str] | None = None,
+) -> Job:
+    title = _("Add items from %(name)s") % upload
+    return start_job(
+        project, user, title, import_items, imports=True, upload=upload, options=options or {}, shown=shown
+    )
+
+
+@contextmanager
+def opened_items(project: Project, upload: Upload, options: dict[str, Any]) -> Iterator[ItemFile]:
+    with uploads.opened(upload) as file:
+        yield read_items(file, upload["name"], ReadOptions(**options), kind_of(project).gold_columns)
+
+
+def import_items(job: Job) -> None:
+    importer = _Importer(job)
+    import_whole(job, importer.write, importer.finish)
+    default_storage.delete(job.arguments["upload"]["path"])
+
+
+def check_key(key: str) -> None:
+    if not 0 < len(key) <= MAX_KEY_LENGTH:
+        raise Invalid(_("An id must have between 1 and %(most)d characters.") % {"most": MAX_KEY_LENGTH})
+
+
+class _Importer:
+    def __init__(self, job: Job) -> None:
+        assert job.project
+        self.job, self.project, self.shown = job, job.project, job.arguments["shown"]
+        if self.shown is not None:
+            self.project.shown_columns = self.shown
+        self.kind = kind_of(self.project)
+
+    def _opened(self) -> Any:
+        return opened_items(self.project, self.job.arguments["upload"], self.job.arguments["options"])
+
+    def write(self) -> None:
+        job, report = self.job, progress_of(self.job, 0, 0.9)
+        with self._opened() as file:
+            for batch in batches(file):
+                new, completed = self._sort_out(file, batch)
+                prepared = self._prepare(file, new)
+                self._prepare(file, [item for item in completed if not item.prepared])
+                count(job, items=len(new), filled=len(completed))
+                if not file.table.faults.found:
+                    self._insert(new, prepared)
+                report(file.table.source.share_read())
+            file.table.faults.raise_any()
+        if not any(job.result.values()):
+            raise Invalid(_("%(name)s has no rows below its header.") % job.arguments["upload"])
+        job.result["columns"] = list(file.data_columns.values())
+        job.notices = [_("Items added: %(items)d.") % job.result, *file.table.notices, *self._notices()]
+
+    def _notices(self) -> Iterator[str]:
+        result = self.job.result
+        if result["filled"]:
+            yield _("Items that were there and got their contents or gold: %(filled)d.") % result
+        if result.get("repeated"):
+            yield _("Rows that repeat an item, and add nothing: %(repeated)d.") % result
+        if result["items"] and "image" in result["columns"]:
+            yield _("Links are not fetched. Upload the pictures under the names in the column “image”.")
+        if result["items"] and not set(result["columns"]) & set(self.project.shown_columns):
+            yield _("Workers see none of these columns. Choose some in the project's settings.")
+
+    def finish(self) -> None:
+        if self.job.result["filled"]:
+            with self._opened() as file:
+                for batch in batches(file):
+                    completed = self._sort_out(file, batch)[1]
+                    unprepared = [item for item in completed if not item.prepared]
+                    for item, prepared in zip(unprepared, self._prepare(file, unprepared), strict=True):
+                        item.prepared = prepared
+                    with writing(self.job):
+                        Item.objects.bulk_update(
+                            completed, ["key", "data", "gold", "explanation", "prepared"]
+                        )
+        add_columns(self.job, self.job.result["columns"], self.shown)
+
+    def _sort_out(self, file: ItemFile, batch: list[ItemRow]) -> tuple[list[Any], list[Any]]:
+        """The new items, and stored ones that lacked what a row brings, such as pictures and answered ids."""
+        names = {row.key for row in batch} | {row.data["image"] for row in batch if "image" in row.data}
+        known: dict[str, Any] = {item.key: item for item in self.project.items.filter(key__in=names)}
+        new, completed = [], {}
+        for row in batch:
+            try:
+                check_key(row.key)
+                gold = self.kind.gold_from_text(row.gold) if row.gold else None
+                picture = known.get(row.data.get("image", ""))
+                item = known.get(row.key) or (
+                    picture if picture and picture.image and not picture.data else None
+                )
+                if item is None:
+                    known[row.key] = row._replace(gold=gold)
+                    new.append(known[row.key])
+                elif self._completes(item, row, gold):
+                    item.number, completed[row.key] = row.number, item
+                else:
+                    count(self.job, repeated=1)
+            except Invalid as error:
+                file.table.faults.add(row.number, str(error))
+        return new, list(completed.values())
+
+    def _completes(self, item: Any, row: ItemRow, gold: Any) -> bool:
+        if row.data == item.data and gold in (None, item.gold):
+            return False
+        of_this_file = isinstance(item, ItemRow) or (item.imported_by_id == self.job.pk)
+        if (
+            of_this_file
+            or (row.data and item.data and row.data != item.data)
+            or (gold and item.gold and gold != item.gold)
+        ):
+            raise Invalid(
+                _("The id “%(id)s” is already used, with other contents.") % {"id": excerpt(row.key)}
+            )
+        before = item.data, item.gold
+        item.key, item.data, item.gold = row.key, item.data or row.data, item.gold or gold
+        item.explanation = item.explanation or row.explanation
+        return before != (item.data, item.gold)
+
+    def _prepare(self, file: ItemFile, items: list[Any]) -> list[dict[str, Any]]:
+        outcomes = self.kind.prepare([item.data for item in items])
+        for item, outcome in zip(items, outcomes, strict=True):
+            if isinstance(outcome, Invalid) and (item.data or isinstance(item, ItemRow)):
+                file.table.faults.add(item.number, str(outcome))
+        return [{} if isinstance(outcome, Invalid) else outcome for outcome in outcomes]
+
+    def _insert(self, rows: list[Any], prepared: list[dict[str, Any]]) -> None:
+        values = [
+            (row.key, random_token(), row.data, row.gold, row.explanation, each)
+            for row, each in zip(rows, prepared, strict=True)
+        ]
+        names = ["key", "token", "data", "gold", "explanation", "prepared"]
+        with writing(self.job):
+            ids = insert(Item, names, values, project_id=self.project.pk, imported_by_id=self.job.pk)
+            if not self.kind.shows_sets:
+                ready = [pk for pk, each in zip(ids, prepared, strict=True) if self.kind.is_ready(each)]
+                planning.add_tasks(self.project, ready, self.job)

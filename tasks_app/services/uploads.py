@@ -1,0 +1,52 @@
+"""Files that wait in storage: uploads for their job, exports for their download."""
+
+import secrets
+from datetime import timedelta
+from typing import IO, Any, TypedDict
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tasks_app.errors import Invalid, Unavailable
+from tasks_app.exchange import limits
+from tasks_app.exchange.errors import excerpt
+from tasks_app.exchange.stored import stored_names
+
+FOLDER = "waiting"
+KEPT_DAYS = 7
+
+
+class Upload(TypedDict):
+    name: str
+    path: str
+
+
+def keep(file: File) -> Upload:
+    name = excerpt(file.name or "upload", 250)
+    if file.size > limits.FILE_BYTES:
+        message = _("The file is larger than the limit of %(limit)s MB. Split it.")
+        raise Invalid(f"{name}: {message % {'limit': limits.FILE_BYTES // 1024**2}}", field="file")
+    return store(file, name)
+
+
+def store(file: File, name: str) -> Upload:
+    try:
+        path = default_storage.save(f"{FOLDER}/{timezone.now():%Y%m%d}/{secrets.token_hex(16)}", file)
+    except Exception as error:  # Each storage backend has errors of its own.
+        raise Unavailable(_("The file could not be stored. Try again, or tell your admin.")) from error
+    return {"name": name, "path": path}
+
+
+def opened(upload: Upload) -> IO[Any]:
+    if not default_storage.exists(upload["path"]):
+        raise Invalid(_("%(name)s is no longer on the server. Upload it again.") % upload)
+    return default_storage.open(upload["path"])
+
+
+def clear_old() -> None:
+    oldest = f"{FOLDER}/{timezone.now() - timedelta(days=KEPT_DAYS):%Y%m%d}"
+    for name in stored_names(FOLDER):
+        if name < oldest:
+            default_storage.delete(name)

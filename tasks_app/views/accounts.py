@@ -1,0 +1,129 @@
+"""Getting in: the first admin, invites, Prolific studies, and one's own account."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+
+from tasks_app.forms.accounts import SignUpForm, TokenForm
+from tasks_app.forms.base import showing_refusals
+from tasks_app.models import Role, User
+from tasks_app.services import accounts, membership
+from tasks_app.services.access import Rule
+from tasks_app.views.base import BOTH, POST, Request, check_pace, page, posted
+
+
+def _sign_in(request: Request, user: User) -> None:
+    auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
+
+
+@page(Rule.ANYONE, BOTH)
+def login(request: Request) -> HttpResponseBase:
+    context = {"needs_admin": accounts.needs_first_admin(), "can_mail": settings.CAN_SEND_MAIL}
+    return auth_views.LoginView.as_view(template_name="accounts/login.html", extra_context=context)(request)
+
+
+@page(Rule.ANYONE, POST)
+def logout(request: Request) -> HttpResponseBase:
+    return auth_views.LogoutView.as_view()(request)
+
+
+@page(Rule.ANYONE, BOTH)
+def setup(request: Request, token: str) -> HttpResponse:
+    if not accounts.needs_first_admin() or not constant_time_compare(token, accounts.setup_token()):
+        raise Http404
+    form = SignUpForm(*posted(request))
+    if form.is_valid():
+        with showing_refusals(form):
+            _sign_in(request, accounts.create_user(role=Role.ADMIN, **form.cleaned_data))
+            return redirect("home")
+    return render(request, "accounts/setup.html", {"form": form})
+
+
+@page(Rule.ANYONE, BOTH)
+def join(request: Request, token: str) -> HttpResponse:
+    invite, form = membership.live_invite(token, for_study=False), SignUpForm(*posted(request))
+    has_account = request.user.is_authenticated and not request.user.is_guest
+    if request.method == "POST" and (has_account or form.is_valid()):
+        with showing_refusals(form):
+            if not has_account:
+                check_pace(request)
+                _sign_in(request, accounts.create_user(role=Role.WORKER, **form.cleaned_data))
+            membership.join(invite.project, request.user, invite=invite)
+            return redirect("briefing", invite.project_id)
+    return render(
+        request, "accounts/join.html", {"form": form, "project": invite.project, "has_account": has_account}
+    )
+
+
+@page(Rule.ANYONE)
+def study(request: Request, token: str) -> HttpResponse:
+    invite = membership.live_invite(token, for_study=True)
+    check_pace(request)
+    participant, session = request.GET.get("PROLIFIC_PID", ""), request.GET.get("SESSION_ID", "")
+    _sign_in(request, membership.admit_participant(invite, participant, session, request.user))
+    return redirect("briefing", invite.project_id)
+
+
+@page(Rule.ANYONE, BOTH)
+def forgot_password(request: Request) -> HttpResponseBase:
+    if not settings.CAN_SEND_MAIL:
+        return render(
+            request, "refused.html", {"message": _("Ask an admin for a link to set a new password.")}
+        )
+    if request.method == "POST":
+        check_pace(request)
+        messages.success(request, _("If an account has that address, a link is on its way to it."))
+    context = {"title": _("Reset your password")}
+    view = auth_views.PasswordResetView.as_view(
+        template_name="accounts/password.html",
+        email_template_name="accounts/reset_mail.txt",
+        success_url=reverse_lazy("login"),
+        extra_context=context,
+    )
+    return view(request)
+
+
+@page(Rule.ANYONE, BOTH)
+def set_password(request: Request, **link: Any) -> HttpResponseBase:
+    view = auth_views.PasswordResetConfirmView.as_view(
+        template_name="accounts/password.html",
+        success_url=reverse_lazy("home"),
+        post_reset_login=True,
+        post_reset_login_backend="django.contrib.auth.backends.ModelBackend",
+    )
+    return view(request, **link)
+
+
+@page(Rule.MEMBER, BOTH)
+def account(request: Request) -> HttpResponse:
+    secret, is_token = "", "name" in request.POST
+    token_form = TokenForm(request.POST if is_token else None)
+    password_form = PasswordChangeForm(
+        request.user, request.POST if request.method == "POST" and not is_token else None
+    )
+    password_form.fields["new_password1"].help_text = _("At least 8 characters.")
+    if token_form.is_valid():
+        secret, token_form = (
+            accounts.create_token(request.user, token_form.cleaned_data["name"])[1],
+            TokenForm(),
+        )
+    elif password_form.is_valid():
+        auth.update_session_auth_hash(request, password_form.save())
+        messages.success(request, _("Your password has been changed."))
+        return redirect("account")
+    context = {"token_form": token_form, "password_form": password_form, "secret": secret}
+    return render(request, "accounts/account.html", context | {"tokens": request.user.tokens.order_by("pk")})
+
+
+@page(Rule.OWN, POST)
+def revoke_token(request: Request, token_id: int) -> HttpResponse:
+    accounts.revoke_token(request.user, token_id)
+    return redirect("account")

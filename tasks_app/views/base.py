@@ -1,0 +1,122 @@
+"""What every page shares: its access rule, and how a refusal is shown."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ObjectDoesNotExist
+from django.core.paginator import Page, Paginator
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+from rest_framework.throttling import AnonRateThrottle
+
+from tasks_app.errors import Invalid, Refusal
+from tasks_app.exchange.errors import BadFile
+from tasks_app.kinds import kind_of
+from tasks_app.models import Project, User
+from tasks_app.services import access
+from tasks_app.services.access import Rule
+
+View = Callable[..., HttpResponseBase]
+GET, POST, BOTH = ["GET", "HEAD"], ["POST"], ["GET", "HEAD", "POST"]
+
+
+class Request(HttpRequest):
+    """A request that has passed a rule which needs a user."""
+
+    user: User
+    htmx: Any
+
+
+def page(rule: Rule, methods: list[str] = GET) -> Callable[[View], View]:
+    """Under a rule about a project, the view is given `project` in place of `project_id`."""
+
+    def decorate(view: View) -> View:
+        @require_http_methods(methods)
+        @wraps(view)
+        def guarded(request: Any, **arguments: Any) -> HttpResponseBase:
+            if rule != Rule.ANYONE and not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            try:
+                if project := access.check(rule, request.user, arguments.get("project_id")):
+                    arguments["project"] = project
+                    del arguments["project_id"]
+                if any(
+                    "\0" in text
+                    for query in (request.GET, request.POST)
+                    for texts in dict(query).values()
+                    for text in texts
+                ):
+                    raise Invalid(_("The request contains a NUL, a lone surrogate or an endless number."))
+                return view(request, **arguments)
+            except ObjectDoesNotExist:
+                raise Http404 from None
+            except (Refusal, BadFile) as error:
+                return _refused(request, error)
+
+        guarded.rule = rule  # type: ignore[attr-defined]
+        return guarded
+
+    return decorate
+
+
+def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
+    if request.method == "POST":
+        messages.error(request, str(error))
+        return back(request)
+    return render(request, "refused.html", {"message": str(error)}, status=getattr(error, "status", 400))
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    referrer = request.headers.get("Referer", "")
+    return redirect(referrer if url_has_allowed_host_and_scheme(referrer, request.get_host()) else "home")
+
+
+def project_page(request: Request, project: Project, template: str, tab: str, **context: Any) -> HttpResponse:
+    shared = {
+        "project": project,
+        "kind": kind_of(project),
+        "tab": tab,
+        "manages": access.manages(request.user, project),
+    }
+    return render(request, f"projects/{template}.html", shared | context)
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def number(text: Any, default: int = 0) -> int:
+    return int(text) if str(text).isdecimal() and len(str(text)) < 18 else default
+
+
+def posted(request: HttpRequest) -> tuple[Any, ...]:
+    """A form's first arguments."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()
+
+
+class _Strangers(AnonRateThrottle):
+    scope = "strangers"
+
+
+def check_pace(request: Any) -> None:
+    """For what makes accounts or sends mail without a login."""
+    if not _Strangers().allow_request(request, None):  # type: ignore[arg-type]
+        refusal = Refusal(_("There have been too many requests from your address. Try again in a minute."))
+        refusal.status = 429
+        raise refusal
+
+
+def client_address(request: Any) -> str | None:
+    """For the login throttle, by the same count of proxies as the other limits."""
+    return _Strangers().get_ident(request)
+
+
+def tried_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Names match in any case, so their failures are counted together."""
+    return str((credentials or request.POST).get("username") or "").casefold()

@@ -1,0 +1,52 @@
+"""A run's statistics, laid out for bars and heat tables."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from tasks_app.models import Run
+from tasks_app.services.run_statistics import CONFIDENCES, SECONDS
+
+MOST_HEAT_CLASSES = 24
+
+
+def of_run(run: Run | None) -> dict[str, Any]:
+    figures = run.statistics if run else {}
+    if not figures:
+        return {}
+    times = [_("%(low)d to %(high)d s") % {"low": low, "high": high} for low, high in pairwise(SECONDS[:-1])]
+    sure = [f"{low * 100:.0f}–{min(high, 1):.0%}" for low, high in pairwise(CONFIDENCES)]
+    return {
+        "labels": bars(figures["labels"]),
+        "confidences": bars(list(zip(sure, figures["confidences"], strict=True))[::-1]),
+        "seconds": bars(list(zip([*times, _("Longer")], figures["seconds"], strict=True))),
+        "confusion": heat(figures, figures["confusion"]),
+    }
+
+
+def bars(counts: Sequence[Any]) -> list[dict[str, Any]]:
+    most = max((count for _name, count in counts), default=0)
+    return [{"name": name, "count": count, "most": most} for name, count in counts] if most else []
+
+
+def heat(figures: dict[str, Any], table: Any) -> dict[str, Any] | None:
+    """Counts become shares of their row; chances stay as they are."""
+    classes = figures.get("classes", [])
+    if not table or not 1 < len(classes) <= MOST_HEAT_CLASSES:
+        return None
+    shares = np.array(table, float)
+    if not figures["confusion_is_chance"]:
+        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+    meant, given = np.unravel_index((shares - 2 * np.eye(len(classes))).argmax(), shares.shape)
+    return {
+        "classes": classes,
+        "is_chance": figures["confusion_is_chance"],
+        "rows": [
+            (name, [(share, round(share * 5)) for share in row])
+            for name, row in zip(classes, shares.tolist(), strict=True)
+        ],
+        "worst": {"meant": classes[meant], "given": classes[given], "share": shares[meant, given]},
+    }

@@ -1,0 +1,157 @@
+"""Files in and out: adding items, importing answers, and exports."""
+
+from typing import Any
+
+from django.core import signing
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from tasks_app.downloads import export_response, picture_response
+from tasks_app.exchange import parquet
+from tasks_app.forms.base import showing_refusals
+from tasks_app.forms.files import FileForm, ItemFilesForm, PasteForm, ReadingForm, column_choices
+from tasks_app.forms.projects import ExportForm
+from tasks_app.kinds import KINDS, kind_of
+from tasks_app.models import Project, Worker
+from tasks_app.services import access, adding, answer_import, archive, exports, previews, uploads
+from tasks_app.services.access import Rule
+from tasks_app.services.item_import import start_item_import
+from tasks_app.views.base import BOTH, Request, page, posted, project_page
+
+DIRECT_EXPORT_ANSWERS = 100_000
+
+
+def _to_preview(request: Request, file: Any, route: str, *arguments: Any) -> HttpResponse:
+    ticket = signing.dumps(uploads.keep(file), salt=f"upload {request.user.pk}")
+    return redirect(reverse(route, args=arguments, query={"upload": ticket}))
+
+
+def _reading(request: Request) -> tuple[uploads.Upload, ReadingForm, dict[str, Any]]:
+    """The form is sent by GET to look again, and by POST to import."""
+    data = request.POST if request.method == "POST" else request.GET
+    try:
+        upload = signing.loads(data.get("upload", ""), salt=f"upload {request.user.pk}")
+    except signing.BadSignature:
+        raise Http404 from None
+    form = ReadingForm(data)
+    return upload, form, form.options()
+
+
+def _preview_page(
+    request: Request, upload: uploads.Upload, form: ReadingForm, preview: previews.Preview, **context: Any
+) -> HttpResponse:
+    choices = column_choices(preview, form.options()["columns"])
+    return render(
+        request,
+        "projects/reading.html",
+        {"upload": upload, "form": form, "preview": preview, "choices": choices} | context,
+    )
+
+
+@page(Rule.MANAGES, BOTH)
+def add_items(request: Request, project: Project) -> HttpResponse:
+    which = request.POST.get("form")
+    paste = PasteForm(*posted(request) * (which == "paste"))
+    files = ItemFilesForm(*posted(request) * (which == "files"))
+    answers = FileForm(*posted(request) * (which == "answers"), prefix="answers")
+    if paste.is_valid():
+        with showing_refusals(paste):
+            adding.add_lines(project, request.user, paste.cleaned_data["lines"])
+            return redirect(project)
+    if files.is_valid():
+        with showing_refusals(files):
+            if adding.is_table(files.cleaned_data["file"]):
+                return _to_preview(request, files.cleaned_data["file"][0], "read_items", project.pk)
+            adding.add_files(project, request.user, files.cleaned_data["file"], {}, None)
+            return redirect(project)
+    if answers.is_valid():
+        with showing_refusals(answers):
+            return _to_preview(request, answers.cleaned_data["file"], "read_answers", project.pk)
+    return project_page(request, project, "add_items", "items", paste=paste, files=files, answers=answers)
+
+
+@page(Rule.MANAGES, BOTH)
+def read_items(request: Request, project: Project) -> HttpResponse:
+    upload, form, options = _reading(request)
+    if request.method == "POST":
+        start_item_import(project, request.user, upload, options, request.POST.getlist("shown"))
+        return redirect(project)
+    preview = previews.preview_items(project, upload, options)
+    usual = [name for name in preview.data_columns if name in project.shown_columns]
+    shown = request.GET.getlist("shown") or usual or preview.data_columns[: len(preview.data_columns) == 1]
+    return _preview_page(request, upload, form, preview, project=project, shown=shown, for_items=True)
+
+
+@page(Rule.MANAGES, BOTH)
+def read_answers(request: Request, project: Project) -> HttpResponse:
+    upload, form, options = _reading(request)
+    if request.method == "POST":
+        origin = Worker.Origin.MODEL if request.POST.get("model") else Worker.Origin.IMPORTED
+        answer_import.start_answer_import(project, request.user, upload, options, origin)
+        return redirect(project)
+    preview = previews.preview_answers(kind_of(project).family, upload, options)
+    return _preview_page(request, upload, form, preview, project=project)
+
+
+@page(Rule.REQUESTER, BOTH)
+def bring(request: Request) -> HttpResponse:
+    """A new project from another tool's results, or from an archive."""
+    form = FileForm(*posted(request))
+    if form.is_valid():
+        with showing_refusals(form):
+            file = form.cleaned_data["file"]
+            if not file.name.lower().endswith(".zip"):
+                return _to_preview(request, file, "read_results")
+            return redirect("job", archive.start_restore(request.user, uploads.keep(file)).pk)
+    return render(request, "projects/bring.html", {"form": form})
+
+
+@page(Rule.REQUESTER, BOTH)
+def read_results(request: Request) -> HttpResponse:
+    upload, form, options = _reading(request)
+    kind = KINDS.get(form.data.get("kind", ""))
+    if request.method == "POST":
+        job = answer_import.project_from_answers(request.user, upload, options, kind.name if kind else "")
+        return redirect("project", job.project_id)
+    preview = previews.preview_answers(kind.family if kind else None, upload, options)
+    return _preview_page(
+        request, upload, form, preview, kinds=[(each.name, each.title) for each in KINDS.values()]
+    )
+
+
+@page(Rule.MANAGES, BOTH)
+def export(request: Request, project: Project) -> HttpResponseBase:
+    form, available = ExportForm(*posted(request), initial={"least": 0}), exports.Export(project)
+    if form.is_valid():
+        name, least, every = (form.cleaned_data[key] for key in ("name", "least", "every_answer"))
+        with showing_refusals(form):
+            if name == exports.ARCHIVE or project.assignments.all()[DIRECT_EXPORT_ANSWERS:].exists():
+                return redirect("job", exports.start_export(project, request.user, name, least, every).pk)
+            return export_response(exports.Export(project, least, None, every), name, request.user)
+    formats = [
+        ("csv", "CSV"),
+        ("xlsx", "Excel"),
+        ("jsonl", "JSON Lines"),
+        *[("parquet", "Parquet")] * parquet.is_available(),
+    ]
+    tables = [(name, title) for name, (title, _rows) in available.tables().items()]
+    context = {
+        "tables": tables,
+        "formats": formats,
+        "downloads": available.kind.downloads(),
+        "run": available.run,
+    }
+    return project_page(request, project, "export", "export", form=form, **context)
+
+
+@page(Rule.OWN)
+def picture(request: Request, project_id: int, token: str, size: str) -> HttpResponseBase:
+    return picture_response(getattr(access.pictured_item(request.user, project_id, token), size).name)
+
+
+@page(Rule.WORKS)
+def example(request: Request, project: Project, number: int) -> HttpResponseBase:
+    for each in project.curation.get("examples", [])[number : number + 1]:
+        return picture_response(each["thumbnail"])
+    raise Http404

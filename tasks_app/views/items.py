@@ -1,0 +1,117 @@
+"""Items with their answers and labels, and the review of them."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import F, FilteredRelation, Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from tasks_app.kinds import kind_of
+from tasks_app.kinds.base import Kind
+from tasks_app.models import Assignment, Item, Project, Run
+from tasks_app.services import answering, review
+from tasks_app.services.access import Rule
+from tasks_app.services.outcomes import outcomes_of
+from tasks_app.views.base import POST, Request, back, number, page, page_of, project_page
+
+MOST_ANSWERS = 100
+ANSWERS_IN_LIST = 8
+
+
+@page(Rule.REVIEWS)
+def item_list(request: Request, project: Project) -> HttpResponse:
+    kind, run = kind_of(project), project.runs.succeeded().defer("summary").first()
+    items, query = project.items.visible().defer("features").order_by("pk"), request.GET.get("q", "").strip()
+    if query:
+        items = items.filter(
+            Q(key__icontains=query) | Q(data__text__icontains=query) | Q(data__title__icontains=query)
+        )
+    if run and request.GET.get("order") == "doubt":
+        items = items.filter(labels__run=run).order_by("labels__confidence", "pk")
+    shown = page_of(request, items)
+    outcomes, answers = outcomes_of(kind, run, list(shown)), defaultdict(list)
+    given = Assignment.objects.in_force().filter(task__item__in=[item.pk for item in shown]).order_by("pk")
+    for pk, answer in given.values_list("task__item", "answer"):
+        answers[pk].append(answer)
+    rows = [
+        {
+            "item": item,
+            "text": " · ".join(map(str, kind.shown_data(item.data).values())),
+            "answers": [kind.describe(answer) for answer in answers[item.pk][:ANSWERS_IN_LIST]],
+            "more": max(len(answers[item.pk]) - ANSWERS_IN_LIST, 0),
+            "outcome": (outcome := outcomes.get(item.pk)),
+            "label": outcome and kind.describe(kind.answer_from_records(outcome.records)),
+        }
+        for item in shown
+    ]
+    return project_page(
+        request, project, "_item_rows" if request.htmx else "items", "items", page=shown, rows=rows, run=run
+    )
+
+
+def _item_context(kind: Kind, run: Run | None, item: Item) -> dict[str, Any]:
+    outcome = outcomes_of(kind, run, [item]).get(item.pk)
+    label = kind.answer_from_records(outcome.records) if outcome else None
+    scored = FilteredRelation("worker__scores", condition=Q(worker__scores__run=run.pk if run else 0))
+    given = review.answers_to(item).exclude(answer__isnull=True, flag="").select_related("worker")
+    given = given.annotate(score=scored).annotate(quality=F("score__quality")).order_by("pk")[:MOST_ANSWERS]
+    reviewer = kind.verdict_kind(run)
+    task = {"items": answering.shown_items(reviewer, [item], reviewer.arrange([item], 0))}
+    return {
+        "item": item,
+        "outcome": outcome,
+        "label": label and kind.describe(label),
+        "gold": item.gold and kind.describe(item.gold),
+        "answers": [(each, each.answer and kind.describe(each.answer)) for each in given],
+        "form_kind": reviewer,
+        "form_data": {"kind": reviewer.name, "settings": reviewer.settings, "task": task, "draft": label},
+        **(kind.item_context(outcome) if outcome else {}),
+    }
+
+
+@page(Rule.REVIEWS)
+def item(request: Request, project: Project, item_id: int) -> HttpResponse:
+    found, run = project.items.visible().get(pk=item_id), project.runs.succeeded().defer("summary").first()
+    return project_page(request, project, "item", "items", **_item_context(kind_of(project), run, found))
+
+
+@page(Rule.REVIEWS)
+def review_queue(request: Request, project: Project, queue: str = "doubtful") -> HttpResponse:
+    if queue not in review.QUEUES:
+        raise Http404
+    run, passed = project.runs.succeeded().defer("summary").first(), number(request.GET.get("passed"))
+    found = review.next_to_review(project, run, queue, passed)
+    context = _item_context(kind_of(project), run, found) if found else {}
+    counts = {"audit": review.audit_result(project), "flags": review.flags(project).count()}
+    return project_page(request, project, "review", "review", queue=queue, passed=passed, **counts, **context)
+
+
+@page(Rule.REVIEWS, POST)
+def verdict(request: Request, project: Project, item_id: int) -> HttpResponse:
+    found = project.items.visible().get(pk=item_id)
+    if "withdraw" in request.POST:
+        review.withdraw(project, request.user, found)
+    else:
+        review.dismiss_flags(found)
+    return back(request)
+
+
+@page(Rule.MANAGES, POST)
+def gold(request: Request, project: Project, item_id: int) -> HttpResponse:
+    found = project.items.visible().get(pk=item_id)
+    if "clear" in request.POST:
+        review.clear_gold(project, found)
+    else:
+        review.set_gold(project, found, explanation=request.POST.get("explanation", "").strip())
+    messages.success(request, _("Saved."))
+    return redirect(found)
+
+
+@page(Rule.REVIEWS)
+def results(request: Request, project: Project) -> HttpResponse:
+    run = project.runs.succeeded().first()
+    context = kind_of(project).results_context(run, request.GET) if run and run.summary else {}
+    return project_page(request, project, "results", "results", run=run, **context)

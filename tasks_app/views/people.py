@@ -1,0 +1,102 @@
+"""A project's workers, their pay, and the ways in."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from tasks_app.errors import Invalid
+from tasks_app.forms.base import showing_refusals
+from tasks_app.forms.projects import BonusForm, CollaboratorForm, StudyForm
+from tasks_app.kinds import kind_of
+from tasks_app.models import Project, Worker
+from tasks_app.services import dashboard, membership, pay, workers
+from tasks_app.services.access import Rule
+from tasks_app.views import charts
+from tasks_app.views.base import BOTH, POST, Request, back, number, page, page_of, project_page
+
+
+@page(Rule.REVIEWS)
+def worker_list(request: Request, project: Project) -> HttpResponse:
+    order = request.GET.get("order", "-answers")
+    table = dashboard.worker_table(project, project.runs.succeeded().only("project").first(), order)
+    titles = [_("Worker"), _("Answers"), _("Accuracy"), _("On gold"), _("Seconds each"), _("Pay per hour")]
+    columns = list(zip(dashboard.WORKER_ORDERS, titles, strict=True))
+    return project_page(
+        request, project, "workers", "workers", page=page_of(request, table), order=order, columns=columns
+    )
+
+
+@page(Rule.REVIEWS)
+def worker(request: Request, project: Project, worker_id: int) -> HttpResponse:
+    run, kind = project.runs.succeeded().defer("summary").first(), kind_of(project)
+    found = dashboard.worker_table(project, run).get(pk=worker_id)
+    shown = page_of(request, found.assignments.answered().select_related("task__item").order_by("-pk"))
+    context = {
+        "worker": found,
+        "page": shown,
+        "answers": [(each, kind.describe(each.answer)) for each in shown],
+        "confusion": run and found.details and charts.heat(run.statistics, found.details["confusion"]),
+        "books": pay.earnings([found])[0],
+        "bonus_form": BonusForm(),
+    }
+    return project_page(request, project, "worker", "workers", **context)
+
+
+@page(Rule.MANAGES, POST)
+def change_worker(request: Request, project: Project, worker_id: int) -> HttpResponse:
+    found, bonus = project.workers.visible().get(pk=worker_id), BonusForm(request.POST)
+    if request.POST.get("status") in Worker.Status.values:
+        workers.set_status(found, request.user, request.POST["status"], request.POST.get("why", "")[:1000])
+    elif "anonymise" in request.POST:
+        workers.anonymise(found, request.user)
+    elif bonus.is_valid():
+        pay.give_bonus(found, request.user, **bonus.cleaned_data)
+    else:
+        raise Invalid(" ".join(str(message) for errors in bonus.errors.values() for message in errors))
+    messages.success(request, _("Saved."))
+    return back(request)
+
+
+@page(Rule.MANAGES)
+def payouts(request: Request, project: Project) -> HttpResponse:
+    shown = page_of(request, pay.payees(project))
+    context = {"page": shown, "books": pay.earnings(list(shown)), "waiting": pay.undecided(project).count()}
+    return project_page(request, project, "pay", "pay", **context)
+
+
+@page(Rule.MANAGES, POST)
+def decide_answers(request: Request, project: Project) -> HttpResponse:
+    decision, _dash, scope = request.POST.get("decision", "").partition("-")
+    ticked = None if scope == "all" else [number(pk) for pk in request.POST.getlist("answer")]
+    chosen = pay.select(project, ticked, number(request.POST["worker"]) if "worker" in request.POST else None)
+    if decision == "reject":
+        count = pay.reject(project, request.user, chosen, request.POST.get("reason", "")[:1000])
+        messages.success(request, _("Answers rejected: %(count)d.") % {"count": count})
+    elif decision == "approve":
+        messages.success(request, _("Answers approved: %(count)d.") % {"count": pay.approve(chosen)})
+    return back(request)
+
+
+@page(Rule.MANAGES, BOTH)
+def share(request: Request, project: Project) -> HttpResponse:
+    which, given = request.POST.get("form"), request.POST
+    study = StudyForm(given if which == "study" else None)
+    collaborator = CollaboratorForm(given if which == "collaborator" else None)
+    if which == "invite" or study.is_valid():
+        membership.create_invite(project, **getattr(study, "cleaned_data", {}))
+    elif "revoke" in given:
+        membership.revoke_invite(project.invites.get(pk=number(given["revoke"])))
+    elif "remove" in given:
+        membership.remove_collaborator(
+            project, request.user, project.collaborators.get(pk=number(given["remove"]))
+        )
+    elif collaborator.is_valid():
+        with showing_refusals(collaborator):
+            membership.add_collaborator(project, request.user, collaborator.cleaned_data["username"])
+    if request.method == "POST" and not study.errors and not collaborator.errors:
+        return redirect("share", project.pk)
+    invites = project.invites.filter(revoked_at=None).order_by("pk")
+    return project_page(
+        request, project, "share", "share", invites=invites, study=study, collaborator=collaborator
+    )

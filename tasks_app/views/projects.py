@@ -1,0 +1,132 @@
+"""A requester's projects: the list, making one, its settings and its overview."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from tasks_app.forms.base import showing_refusals
+from tasks_app.forms.projects import BROWSER_DEFAULTS, ProjectForm
+from tasks_app.kinds import KINDS
+from tasks_app.models import Job, Project
+from tasks_app.services import access, actions, dashboard, jobs, projects, review
+from tasks_app.services.access import Rule
+from tasks_app.views import charts
+from tasks_app.views.base import BOTH, POST, Request, back, page, page_of, posted, project_page
+
+
+@page(Rule.SIGNED_IN)
+def home(request: Request) -> HttpResponse:
+    mine = Project.objects.reviewed_by(request.user).select_related("owner").order_by("-pk")
+    if not request.user.is_requester and not mine.exists():
+        return redirect("offers")
+    shown = page_of(request, mine, 24)
+    cards = [(project, KINDS[project.kind], dashboard.glance(project)) for project in shown]
+    context = {"page": shown, "cards": cards, "deleted": projects.deleted_projects(request.user)[:20]}
+    return render(request, "projects/list.html", context)
+
+
+@page(Rule.REQUESTER)
+def choose_kind(request: Request) -> HttpResponse:
+    return render(
+        request, "projects/choose_kind.html", {"kinds": [kind(Project()) for kind in KINDS.values()]}
+    )
+
+
+@page(Rule.REQUESTER, BOTH)
+def create(request: Request, name: str) -> HttpResponse:
+    if name not in KINDS:
+        raise Http404
+    kind = KINDS[name]
+    form = ProjectForm(kind, *posted(request), initial=BROWSER_DEFAULTS | kind.defaults)
+    settings_form = kind.settings_form(*posted(request), prefix="settings")
+    if form.is_valid() & settings_form.is_valid():
+        with showing_refusals(form):
+            project = projects.create_project(
+                request.user, name, settings=settings_form.cleaned_data, **form.cleaned_data
+            )
+            return redirect("add_items", project.pk)
+    return render(
+        request, "projects/create.html", {"title": kind.title, "form": form, "settings_form": settings_form}
+    )
+
+
+@page(Rule.MANAGES, BOTH)
+def settings(request: Request, project: Project) -> HttpResponse:
+    kind = KINDS[project.kind]
+    form = ProjectForm(kind, *posted(request), instance=Project.objects.get(pk=project.pk))
+    settings_form = kind.settings_form(*posted(request), prefix="settings", initial=project.settings)
+    if form.is_valid() & settings_form.is_valid():
+        with showing_refusals(form):
+            projects.update_project(
+                project, request.user, settings=settings_form.cleaned_data, **form.cleaned_data
+            )
+            messages.success(request, _("Saved."))
+            return redirect(project)
+    return project_page(request, project, "settings", "settings", form=form, settings_form=settings_form)
+
+
+@page(Rule.REVIEWS)
+def overview(request: Request, project: Project) -> HttpResponse:
+    run = project.runs.succeeded().defer("summary").first()
+    recent = list(project.jobs.filter(Q(user__isnull=False) | ~Q(state=Job.State.DONE)).order_by("-pk")[:4])
+    context: dict[str, Any] = {
+        "run": run,
+        "charts": charts.of_run(run),
+        "progress": dashboard.progress(project),
+        "audit": review.audit_result(project),
+        "has_items": project.items.visible().exists(),
+        "obstacle": projects.obstacle(project) if project.is_draft else "",
+        "flags": review.flags(project).count(),
+        "paused": project.workers.filter(status="paused").count(),
+        "invite": project.invites.filter(revoked_at=None, completion_code="").first(),
+        "jobs": [job for job in recent if job.user_id or job is recent[0]],
+        "is_busy": any(not job.is_finished for job in recent),
+        "unattended": any(map(jobs.is_unattended, recent)),
+    }
+    return project_page(request, project, "_figures" if request.htmx else "overview", "overview", **context)
+
+
+@page(Rule.OWN)
+def job(request: Request, job_id: int) -> HttpResponse:
+    found = access.visible_job(request.user, job_id)
+    context = {"job": found, "unattended": jobs.is_unattended(found), "alone": True}
+    return render(request, "projects/_job.html" if request.htmx else "projects/job.html", context)
+
+
+@page(Rule.MANAGES, POST)
+def change_state(request: Request, project: Project, change: str) -> HttpResponse:
+    projects.CHANGES[change](project)
+    return redirect(project)
+
+
+@page(Rule.MANAGES, POST)
+def duplicate(request: Request, project: Project) -> HttpResponse:
+    return redirect(projects.duplicate(project, request.user))
+
+
+@page(Rule.MANAGES, BOTH)
+def delete(request: Request, project: Project) -> HttpResponse:
+    if request.method != "POST":
+        return project_page(request, project, "delete", "settings", days=projects.UNDO_PERIOD.days)
+    projects.delete(project, request.user)
+    return redirect("home")
+
+
+@page(Rule.OWN, POST)
+def restore(request: Request, project_id: int) -> HttpResponse:
+    project = projects.deleted_projects(request.user).get(pk=project_id)
+    projects.restore(project, request.user)
+    return redirect(project)
+
+
+@page(Rule.MANAGES, POST)
+def act(request: Request, project: Project, name: str) -> HttpResponse:
+    made = actions.perform(project, request.user, name, request.POST, request.FILES)
+    if made is None:
+        messages.success(request, _("Saved."))
+        return back(request)
+    return redirect(made if isinstance(made, Project) else project)
