@@ -18,6 +18,7 @@ let task, deadline, busy = false, answered = 0;
 
 function showOnly(panel) {
   for (const name of ["working", "waiting", "finished", "stopped", "feedback"]) view[name].hidden = name !== panel;
+  view.buttons.hidden = panel !== "working";
   if (panel !== "working") {
     form.clear();
     task = null;

@@ -109,14 +109,14 @@ if database["ENGINE"].endswith("sqlite3"):
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or "memory://"
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or "memory://localhost/"
 CELERY_TASK_DEFAULT_QUEUE = env.str("CROWDLOOM_QUEUE", "crowdloom")
 CELERY_TASK_IGNORE_RESULT = True
 # A lost message costs nothing, since the sweep finds the job's row; a request must not wait for a broker.
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"polling_interval": 0.1}
-    if CELERY_BROKER_URL == "memory://"
+    if CELERY_BROKER_URL.startswith("memory")
     else {
         "socket_connect_timeout": 1,
         "socket_timeout": 5,

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from tasks_app.api.base import Endpoint
 from tasks_app.api.serializers import LARGEST_ID, JobOut, ReadingIn
-from tasks_app.downloads import export_response, job_file_response
+from tasks_app.downloads import export_response, job_file_response, picture_response
 from tasks_app.kinds import KINDS
 from tasks_app.services import access, answer_import, archive, exports, uploads
 from tasks_app.services.access import Rule
@@ -137,3 +137,13 @@ class Exports(Endpoint):
             self.project, self.user, given["name"], given["min_confidence"], given["all"]
         )
         return self.accepted(job)
+
+
+class Picture(Endpoint):
+    rule = Rule.OWN
+    throttle_classes = []
+    content_negotiation_class = AnyAccept
+
+    @extend_schema(exclude=True)
+    def get(self, request: Request, project_id: int, token: str, size: str) -> HttpResponseBase:
+        return picture_response(getattr(access.pictured_item(self.user, project_id, token), size).name)

@@ -25,4 +25,4 @@ class SchemaWithErrors(AutoSchema):
         return f"{super().get_description()}\n\nFor {view.rule_for(self.method).value.partition(';')[0]}.".strip()
 
     def _is_list_view(self, serializer: Any = None) -> bool:
-        return bool(getattr(serializer, "many", False))
+        return bool(getattr(serializer or self.get_response_serializers(), "many", False))

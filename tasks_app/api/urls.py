@@ -30,6 +30,8 @@ _project = [
     path("workers/<int:worker_id>/bonuses/", answers.Bonuses.as_view()),
     path("runs/", runs.Runs.as_view()),
     path("runs/<int:run_id>/disagreements/<int:other_id>/", runs.Disagreements.as_view()),
+    path("pictures/<slug:token>", files.Picture.as_view(), {"size": "image"}, name="image"),
+    path("pictures/<slug:token>/small", files.Picture.as_view(), {"size": "thumbnail"}, name="thumbnail"),
     path("jobs/", files.Jobs.as_view()),
     path("exports/", files.Exports.as_view()),
     path("export/<str:name>", files.Export.as_view(), name="api_export"),

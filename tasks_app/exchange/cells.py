@@ -53,7 +53,7 @@ def read_time(text: str) -> datetime | None:
         except ValueError:
             # Other defaults expose a missing part, and another order an ambiguous one.
             one, other = (
-                parser.parse(text, datetime(2001 + n, 1 + n, 1 + n), dayfirst=bool(n), tzinfos=_ZONES)
+                parser.parse(text, default=datetime(2001 + n, 1 + n, 1 + n), dayfirst=bool(n), tzinfos=_ZONES)
                 for n in ((0, 0) if re.match(r"\s*\d{4}\D", text) else (0, 1))
             )
             moment = one if one == other else None

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from inference.family import Method, Parameter
+from inference.stopping import DEFAULT_CONFIDENCE
 from tasks_app.forms.base import PercentField
 from tasks_app.kinds.base import Kind
 from tasks_app.models import Bonus, Invite, Project
@@ -12,6 +13,8 @@ from tasks_app.services.projects import EDITABLE_FIELDS
 BROWSER_DEFAULTS = {
     "answers_per_task": 7,
     "adaptive": True,
+    "target_confidence": DEFAULT_CONFIDENCE,
+    "pass_mark": Project().pass_mark,
     "gold_share": 0.1,
     "training": True,
     "pause_on_gold": True,

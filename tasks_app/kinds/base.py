@@ -54,6 +54,8 @@ class Kind(ABC):
     overlap_hint: ClassVar[StrOrPromise] = ""
     gold_columns: ClassVar[tuple[str, ...]] = ()
     """Further names for the `gold` column of an item table."""
+    is_wide: ClassVar[bool] = False
+    """Its form needs the whole width of the screen."""
     shows_sets: ClassVar[bool] = False
     """A task shows several items. Each answer row then starts with one of them."""
     actions: ClassVar[dict[str, str]] = {}

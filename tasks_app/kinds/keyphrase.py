@@ -55,6 +55,7 @@ class Keyphrase(Kind):
     summary = gettext_lazy("Workers rate suggested phrases and add their own: for tagging documents.")
     family = FAMILY
     settings_form = KeyphraseSettings
+    is_wide = True
     defaults = {
         "answers_per_task": 7,
         "time_limit_seconds": 300,

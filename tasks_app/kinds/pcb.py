@@ -52,6 +52,7 @@ class Pcb(Kind):
     summary = gettext_lazy("Workers box and judge solder joints: for training a defect detector.")
     family = FAMILY
     settings_form = PcbSettings
+    is_wide = True
     defaults = {"time_limit_seconds": 1200, "shown_columns": ["image"]}
     actions = {
         "boxes": "tasks_app.services.boards.GiveBoxes",

@@ -28,11 +28,10 @@ class Progress:
     money_saved: Decimal
     spent: Decimal
     cost_to_finish: Decimal
+    answers_at_most: int
+    """Still to come, if no task stopped early."""
+    cost_at_most: Decimal
     seconds_to_finish: float | None
-
-    @property
-    def share(self) -> float:
-        return self.answers_in / (self.answers_wanted or 1)
 
 
 def progress(project: Project) -> Progress:
@@ -44,7 +43,7 @@ def progress(project: Project) -> Progress:
             count=Count("pk"),
             done=Count("pk", filter=full),
             wanted=Sum("cap", default=0),
-            taken=Sum(Least("taken", "cap"), default=0),
+            filled=Sum(Least("taken", "cap"), default=0),
             saved=Sum(Case(When(full & Q(taken__lt=most), then=most - F("taken")), default=0), default=0),
         )
     )
@@ -58,7 +57,7 @@ def progress(project: Project) -> Progress:
         else None
     )
     bonuses = Bonus.objects.filter(worker__project=project).aggregate(sum=Sum("amount"))["sum"]
-    answers_in = max(tasks["taken"] - leases["count"], 0)
+    answers_in = max(tasks["filled"] - leases["count"], 0)
     left = tasks["wanted"] - answers_in
     recent = given.filter(submitted_at__gt=timezone.now() - PACE_WINDOW).aggregate(
         count=Count("pk"), first=Min("submitted_at")
@@ -67,6 +66,10 @@ def progress(project: Project) -> Progress:
         (timezone.now() - recent["first"]).total_seconds() / recent["count"] if recent["count"] > 2 else None
     )
     saved = tasks["saved"] if project.adaptive else 0
+    at_most = tasks["count"] * most - answers_in
+    at_most = (
+        at_most if project.budget is None else min(at_most, max(project.budget - project.budget_used, 0))
+    )
     return Progress(
         tasks=tasks["count"],
         tasks_done=tasks["done"] - leases["last"],
@@ -76,6 +79,8 @@ def progress(project: Project) -> Progress:
         money_saved=money(saved * project.reward),
         spent=money(money(rewards) + money(bonuses)),
         cost_to_finish=money(left * project.reward),
+        answers_at_most=at_most,
+        cost_at_most=money(at_most * project.reward),
         seconds_to_finish=pace * left if pace and left else None,
     )
 
@@ -85,7 +90,7 @@ def glance(project: Project) -> dict[str, Any]:
     figures = project.runs.succeeded().values_list(
         "answer_count", "statistics__items", "statistics__mean_confidence"
     )
-    return dict(zip(("answers", "items", "confidence"), figures.first() or (), strict=False))
+    return dict(zip(("answers", "labelled", "confidence"), figures.first() or (), strict=False))
 
 
 def worker_table(project: Project, run: Run | None, order: str = "name") -> QuerySet[Any]:

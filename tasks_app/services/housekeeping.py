@@ -25,4 +25,4 @@ def keep_house() -> None:
 
 def _is_due(chore: str, seconds: int) -> bool:
     """Per process, which does no harm: every chore can be done twice."""
-    return cache.add(f"chore {chore}", True, seconds)
+    return cache.add(f"chore:{chore}", True, seconds)

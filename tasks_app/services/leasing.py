@@ -80,7 +80,9 @@ def _worker_with_leases(user: User, project_id: int) -> Any:
 
 def check_may_work(worker: Worker) -> None:
     if worker.status != Worker.Status.ACTIVE:
-        message = _("Your work on this project is on hold. %(reason)s") % {"reason": worker.status_reason}
+        message = _("Your work on this project is on hold. %(reason)s") % {
+            "reason": worker.status_reason and _(worker.status_reason)
+        }
         raise Denied(message.strip(), code="worker_paused")
     if not worker.project.is_open:
         raise Conflict(_("This project is not open for answers now."), code="not_open")

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Project, Worker
@@ -37,6 +37,9 @@ def mark_test(worker: Worker) -> None:
     scores = [kind.agreement(answer, gold) if answer else 0 for answer, gold in given if gold]
     worker.stage = Worker.Stage.WORK
     if scores and fmean(scores) < worker.project.pass_mark - 1e-9:
-        worker.status, worker.status_reason = Worker.Status.PAUSED, _("The entry test was not passed.")
+        worker.status, worker.status_reason = (
+            Worker.Status.PAUSED,
+            gettext_noop("The entry test was not passed."),
+        )
         worker.save(update_fields=["status", "status_reason"])
     worker.save(update_fields=["stage"])

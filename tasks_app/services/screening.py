@@ -1,6 +1,6 @@
 """The rules that pause a worker. `inference.screening` says how much evidence each needs."""
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from inference.family import Result
 from inference.screening import failing_gold, rushing
@@ -16,14 +16,14 @@ def pause_unfit(kind: Kind, result: Result, evidence: Evidence) -> None:
     if not candidates.exists():
         return
     if project.pause_on_quality:
-        reason = _("The answers disagree with everyone else's far more than chance explains.")
+        reason = gettext_noop("The answers disagree with everyone else's far more than chance explains.")
         reasons |= dict.fromkeys(kind.suspects(evidence.answers, evidence.gold, result), reason)
     if project.pause_on_speed:
         reasons |= dict.fromkeys(
-            rushing(evidence.given), _("The answers came faster than the tasks can be read.")
+            rushing(evidence.given), gettext_noop("The answers came faster than the tasks can be read.")
         )
     if project.pause_on_gold:
-        reason = _("Too many tasks with a known answer were answered wrongly.")
+        reason = gettext_noop("Too many tasks with a known answer were answered wrongly.")
         reasons |= dict.fromkeys(failing_gold(evidence.given.dropna(subset="score")), reason)
     for worker in candidates.filter(name__in=reasons):
         candidates.filter(pk=worker.pk).update(

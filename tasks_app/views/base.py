@@ -21,6 +21,7 @@ from tasks_app.kinds import kind_of
 from tasks_app.models import Project, User
 from tasks_app.services import access
 from tasks_app.services.access import Rule
+from tasks_app.templatetags.crowdloom import kind_template
 
 View = Callable[..., HttpResponseBase]
 GET, POST, BOTH = ["GET", "HEAD"], ["POST"], ["GET", "HEAD", "POST"]
@@ -59,7 +60,7 @@ def page(rule: Rule, methods: list[str] = GET) -> Callable[[View], View]:
             except (Refusal, BadFile) as error:
                 return _refused(request, error)
 
-        guarded.rule = rule  # type: ignore[attr-defined]
+        vars(guarded).update(rule=rule, methods=methods)
         return guarded
 
     return decorate
@@ -78,12 +79,19 @@ def back(request: HttpRequest) -> HttpResponse:
 
 
 def project_page(request: Request, project: Project, template: str, tab: str, **context: Any) -> HttpResponse:
-    shared = {
-        "project": project,
-        "kind": kind_of(project),
-        "tab": tab,
-        "manages": access.manages(request.user, project),
-    }
+    kind, manages = kind_of(project), access.manages(request.user, project)
+    tabs = {"project": _("Overview"), "items": _("Items")}
+    tabs |= {"results": _("Results")} if kind_template(kind, "results") else {}
+    tabs |= {"review": _("Review"), "workers": _("Workers")}
+    if manages:
+        tabs |= {
+            "pay": _("Pay"),
+            "runs": _("Methods"),
+            "share": _("Share"),
+            "export": _("Export"),
+            "settings": _("Settings"),
+        }
+    shared = {"project": project, "kind": kind, "manages": manages, "tab": tab, "tabs": list(tabs.items())}
     return render(request, f"projects/{template}.html", shared | context)
 
 

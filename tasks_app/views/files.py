@@ -14,7 +14,7 @@ from tasks_app.forms.files import FileForm, ItemFilesForm, PasteForm, ReadingFor
 from tasks_app.forms.projects import ExportForm
 from tasks_app.kinds import KINDS, kind_of
 from tasks_app.models import Project, Worker
-from tasks_app.services import access, adding, answer_import, archive, exports, previews, uploads
+from tasks_app.services import adding, answer_import, archive, exports, previews, uploads
 from tasks_app.services.access import Rule
 from tasks_app.services.item_import import start_item_import
 from tasks_app.views.base import BOTH, Request, page, posted, project_page
@@ -143,11 +143,6 @@ def export(request: Request, project: Project) -> HttpResponseBase:
         "run": available.run,
     }
     return project_page(request, project, "export", "export", form=form, **context)
-
-
-@page(Rule.OWN)
-def picture(request: Request, project_id: int, token: str, size: str) -> HttpResponseBase:
-    return picture_response(getattr(access.pictured_item(request.user, project_id, token), size).name)
 
 
 @page(Rule.WORKS)

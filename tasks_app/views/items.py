@@ -15,6 +15,7 @@ from tasks_app.models import Assignment, Item, Project, Run
 from tasks_app.services import answering, review
 from tasks_app.services.access import Rule
 from tasks_app.services.outcomes import outcomes_of
+from tasks_app.templatetags.crowdloom import kind_template
 from tasks_app.views.base import POST, Request, back, number, page, page_of, project_page
 
 MOST_ANSWERS = 100
@@ -62,6 +63,7 @@ def _item_context(kind: Kind, run: Run | None, item: Item) -> dict[str, Any]:
     task = {"items": answering.shown_items(reviewer, [item], reviewer.arrange([item], 0))}
     return {
         "item": item,
+        "contents": [(name, item.data[name]) for name in kind.project.columns if name in item.data],
         "outcome": outcome,
         "label": label and kind.describe(label),
         "gold": item.gold and kind.describe(item.gold),
@@ -112,6 +114,8 @@ def gold(request: Request, project: Project, item_id: int) -> HttpResponse:
 
 @page(Rule.REVIEWS)
 def results(request: Request, project: Project) -> HttpResponse:
+    if not kind_template(kind_of(project), "results"):
+        return redirect("items", project.pk)
     run = project.runs.succeeded().first()
     context = kind_of(project).results_context(run, request.GET) if run and run.summary else {}
     return project_page(request, project, "results", "results", run=run, **context)

@@ -24,7 +24,7 @@ def home(request: Request) -> HttpResponse:
     if not request.user.is_requester and not mine.exists():
         return redirect("offers")
     shown = page_of(request, mine, 24)
-    cards = [(project, KINDS[project.kind], dashboard.glance(project)) for project in shown]
+    cards = [(project, KINDS[project.kind].title, dashboard.glance(project)) for project in shown]
     context = {"page": shown, "cards": cards, "deleted": projects.deleted_projects(request.user)[:20]}
     return render(request, "projects/list.html", context)
 
@@ -32,7 +32,9 @@ def home(request: Request) -> HttpResponse:
 @page(Rule.REQUESTER)
 def choose_kind(request: Request) -> HttpResponse:
     return render(
-        request, "projects/choose_kind.html", {"kinds": [kind(Project()) for kind in KINDS.values()]}
+        request,
+        "projects/choose_kind.html",
+        {"kinds": [(kind.name, kind.title, kind.summary) for kind in KINDS.values()]},
     )
 
 
@@ -84,10 +86,12 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "paused": project.workers.filter(status="paused").count(),
         "invite": project.invites.filter(revoked_at=None, completion_code="").first(),
         "jobs": [job for job in recent if job.user_id or job is recent[0]],
-        "is_busy": any(not job.is_finished for job in recent),
+        "jobs_first": any(job.state != Job.State.DONE and job.user_id for job in recent[:1])
+        or project.is_draft,
+        "refresh": 1 if any(not job.is_finished and (job.user_id or not run) for job in recent) else 5,
         "unattended": any(map(jobs.is_unattended, recent)),
     }
-    return project_page(request, project, "_figures" if request.htmx else "overview", "overview", **context)
+    return project_page(request, project, "_figures" if request.htmx else "overview", "project", **context)
 
 
 @page(Rule.OWN)

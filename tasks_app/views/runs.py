@@ -8,8 +8,8 @@ from tasks_app.errors import Invalid
 from tasks_app.forms.base import showing_refusals
 from tasks_app.forms.projects import RunForm
 from tasks_app.kinds import kind_of
-from tasks_app.models import Project
-from tasks_app.services import dashboard, runs
+from tasks_app.models import Job, Project
+from tasks_app.services import dashboard, jobs, runs
 from tasks_app.services.access import Rule
 from tasks_app.views.base import BOTH, Request, number, page, page_of, project_page
 
@@ -27,18 +27,15 @@ def run_list(request: Request, project: Project) -> HttpResponse:
             runs.request_run(project, request.user, chosen, form.parameters)
             return redirect("runs", project.pk)
     done = list(project.runs.succeeded().defer("summary"))
-    figures = list(dict.fromkeys(name for run in done for name in sorted(run.gold_scores)))
+    figures = list(dict.fromkeys(name for run in done for name in sorted(run.gold_scores)))[:4]
     latest = project.jobs.filter(run__automatic=False).order_by("-pk").first()
     context = {
         "rows": [(run, [run.gold_scores.get(name) for name in figures]) for run in done],
         "figures": figures,
     }
-    context |= {
-        "job": latest if latest and latest.state != "done" else None,
-        "forms": forms,
-        "chosen": chosen,
-    }
-    return project_page(request, project, "runs", "runs", **context)
+    job = latest if latest and latest.state != Job.State.DONE else None
+    shown = {"job": job, "unattended": job and jobs.is_unattended(job), "forms": forms, "chosen": chosen}
+    return project_page(request, project, "_runs" if request.htmx else "runs", "runs", **context, **shown)
 
 
 @page(Rule.MANAGES)

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from django.core.cache import cache
+from django.utils import translation
+from hypothesis import settings
+
+from benchmarks.stack import Stack
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("services") and not (os.getenv("DATABASE_URL") and os.getenv("REDIS_URL")):
+        pytest.skip("Set DATABASE_URL (PostgreSQL) and REDIS_URL to run this.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.getenv("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _fresh_process_state():
+    cache.clear()
+    translation.activate("en")
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The embedded default or, with DATABASE_URL and REDIS_URL, gunicorn and a Celery worker."""
+    with Stack.as_configured(tmp_path_factory.mktemp("site"), CROWDLOOM_HOUSEKEEPING_SECONDS="0.5") as stack:
+        yield stack.start()
+        assert "Traceback" not in "".join(map(stack.log, stack.processes))
