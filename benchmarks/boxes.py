@@ -26,11 +26,7 @@ REPEATS = 10
 def detection(found: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
     found = found[found["image"].isin(truth["image"])]
     hits = len(paired_rows(found, truth)[0])
-    return {
-        "f1": 2 * hits / (len(found) + len(truth)),
-        "precision": hits / len(found),
-        "recall": hits / len(truth),
-    }
+    return {"f1": 2 * hits / (len(found) + len(truth)), "precision": hits / len(found), "recall": hits / len(truth)}
 
 
 def plain_clusters(answers: pd.DataFrame) -> pd.DataFrame:

@@ -28,9 +28,7 @@ def cases(data: Path, seed: int) -> dict[str, Case]:
         ),
     }
     for name in REAL_SETS:
-        answers, truth = (
-            pd.read_csv(data / "grouping" / name / f"{t}.csv", dtype=str) for t in ("groups", "truth")
-        )
+        answers, truth = (pd.read_csv(data / "grouping" / name / f"{t}.csv", dtype=str) for t in ("groups", "truth"))
         found[name] = answers, truth.rename(columns={"label": "cluster"})
     return found
 

@@ -6,14 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from benchmarks.keyphrase_data import (
-    agreed_keys,
-    mean_scores,
-    plain_key,
-    read_crowd,
-    read_inspec,
-    read_wiki20_texts,
-)
+from benchmarks.keyphrase_data import agreed_keys, mean_scores, plain_key, read_crowd, read_inspec, read_wiki20_texts
 from benchmarks.keyphrase_speed import forget_stems
 from inference.keyphrase import extract_candidates
 from inference.keyphrase.candidates import RANKERS
@@ -32,11 +25,7 @@ def rank(name: str, texts: list[str], yake_python: str) -> tuple[list[list[str]]
     """The phrases of each text, and the CPU seconds that they took from a cold start."""
     if name == "yake":
         done = subprocess.run(
-            [yake_python, "-I", "-c", YAKE],
-            input=json.dumps(texts),
-            capture_output=True,
-            text=True,
-            check=True,
+            [yake_python, "-I", "-c", YAKE], input=json.dumps(texts), capture_output=True, text=True, check=True
         )
         return tuple(json.loads(done.stdout))
     forget_stems()
@@ -55,14 +44,7 @@ def main() -> None:
     gold = [(task, set(map(plain_key, listed))) for task, listed in phrases.items()]
     teams = {task: agreed_keys(lists.values(), 3) for task, lists in read_crowd(folder, "wiki20").items()}
     sets = [
-        (
-            abstracts,
-            {
-                "Inspec": dict(gold),
-                "Inspec, even rows": dict(gold[::2]),
-                "Inspec, odd rows": dict(gold[1::2]),
-            },
-        ),
+        (abstracts, {"Inspec": dict(gold), "Inspec, even rows": dict(gold[::2]), "Inspec, odd rows": dict(gold[1::2])}),
         (read_wiki20_texts(folder), {"wiki20": teams}),
     ]
     print("| data | ranker | P@5 | R@5 | F1@5 | R@15 | CPU seconds |\n|---|---|---|---|---|---|---|")

@@ -98,9 +98,7 @@ def main() -> None:
         "Simulated crowd: 200 abstracts (Inspec)": (simulated, simulated.args[0]),
     }
     curves = {
-        title: pd.concat(
-            measure(partial(trial, workers=n), seeds, machine).assign(workers=n) for n in WORKERS
-        )
+        title: pd.concat(measure(partial(trial, workers=n), seeds, machine).assign(workers=n) for n in WORKERS)
         for title, (trial, machine) in crowds.items()
     }
     draw(curves, arguments.plot)

@@ -30,9 +30,7 @@ def mean_scores(ranked: Mapping[str, Sequence[str]], gold: Mapping[str, set[Key]
     for task, wanted in gold.items():
         found = {plain_key(phrase) for phrase in ranked.get(task, ())[:top]}
         correct = len(found & wanted)
-        scores.append(
-            [correct / max(len(found), 1), correct / len(wanted), 2 * correct / (len(found) + len(wanted))]
-        )
+        scores.append([correct / max(len(found), 1), correct / len(wanted), 2 * correct / (len(found) + len(wanted))])
     return np.mean(scores, axis=0)
 
 
@@ -50,9 +48,7 @@ def read_wiki20_texts(folder: Path) -> dict[str, str]:
 def read_crowd(folder: Path, name: str) -> Crowd:
     """The documents that six or more people indexed."""
     crowd: Crowd = {}
-    for task, worker, phrase in pd.read_csv(
-        folder / name / "answers.csv", dtype=str, na_filter=False
-    ).to_numpy():
+    for task, worker, phrase in pd.read_csv(folder / name / "answers.csv", dtype=str, na_filter=False).to_numpy():
         crowd.setdefault(task, {}).setdefault(worker, []).append(phrase)
     return {task: lists for task, lists in crowd.items() if len(lists) >= 6}
 

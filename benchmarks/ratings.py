@@ -20,9 +20,7 @@ def measure(answers: pd.DataFrame, truth: pd.DataFrame, features: pd.DataFrame |
     if features is not None:
         rows["auto, features"] = FAMILY.score(FAMILY.infer(Problem(answers, features=features)), truth)
     draws = [truth.sample(GOLD_ITEMS, random_state=seed) for seed in range(5)]
-    scores = [
-        FAMILY.score(FAMILY.infer(Problem(answers, gold=gold)), truth.drop(gold.index)) for gold in draws
-    ]
+    scores = [FAMILY.score(FAMILY.infer(Problem(answers, gold=gold)), truth.drop(gold.index)) for gold in draws]
     rows[f"auto, {GOLD_ITEMS} gold"] = pd.DataFrame(scores).mean().to_dict()
     return pd.DataFrame(rows).T
 

@@ -52,10 +52,7 @@ def simulated(classes: int, accuracy: tuple[float, float], overlap: int) -> dict
         checks = range(2 * WORKERS, len(crowd.answers) + 1, 2 * WORKERS)
         tables.append(crowd.workers.assign(paused=answers_when_paused(crowd.answers, gold, checks)))
     workers = pd.concat(tables)
-    bad, honest = (
-        workers["paused"][workers["kind"] != "reliable"],
-        workers["paused"][workers["kind"] == "reliable"],
-    )
+    bad, honest = (workers["paused"][workers["kind"] != "reliable"], workers["paused"][workers["kind"] == "reliable"])
     return {
         "bad within 30": (bad <= 30).mean(),
         "bad within 60": (bad <= 60).mean(),
@@ -68,9 +65,7 @@ def real(folder: Path) -> dict[str, float]:
     answers = pd.read_csv(folder / "labels.csv").drop_duplicates(["task", "worker"], keep="last")
     answers = answers.sample(frac=1, random_state=0)
     answers = answers.iloc[np.argsort(pd.factorize(answers["task"])[0], kind="stable")]
-    paused = answers_when_paused(
-        answers, pd.Series(dtype=float), np.geomspace(200, len(answers), 30).astype(int)
-    )
+    paused = answers_when_paused(answers, pd.Series(dtype=float), np.geomspace(200, len(answers), 30).astype(int))
     known = answers.merge(pd.read_csv(folder / "truth.csv"), on="task", suffixes=("", "_true"))
     record = (known["label"] == known["label_true"]).groupby(known["worker"]).agg(["mean", "size"])
     accuracy = record["mean"][record["size"] >= screening.FEWEST_ANSWERS]

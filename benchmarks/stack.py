@@ -55,9 +55,7 @@ class Stack:
         self.url, self.processes = f"http://127.0.0.1:{self.port}", dict[str, subprocess.Popen]()
         self.database_url = database_url and urlsplit(database_url)._replace(path=f"/{self.name}").geturl()
         inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("DJANGO_", "CROWDLOOM_"))
+            name: value for name, value in os.environ.items() if not name.startswith(("DJANGO_", "CROWDLOOM_"))
         }
         self.environment = inherited | {
             "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "platform")]),
@@ -102,18 +100,11 @@ class Stack:
             options = ["--workers=2", "--threads=4", "--preload", f"--bind=127.0.0.1:{self.port}"]
             self.spawn("web", sys.executable, "-m", "gunicorn", "crowdloom.wsgi", *options)
         else:
-            self.spawn(
-                "web", sys.executable, str(ROOT / "manage.py"), "serve", f"--port={self.port}", *serve_options
-            )
+            self.spawn("web", sys.executable, str(ROOT / "manage.py"), "serve", f"--port={self.port}", *serve_options)
         wait_for(lambda: httpx.get(f"{self.url}/healthz", timeout=90).is_success)
 
     def start_worker(self, name: str = "worker") -> None:
-        options = [
-            "--concurrency=1",
-            f"--hostname={name}-{self.name}",
-            "--without-mingle",
-            "--without-gossip",
-        ]
+        options = ["--concurrency=1", f"--hostname={name}-{self.name}", "--without-mingle", "--without-gossip"]
         self.spawn(name, sys.executable, "-m", "celery", "-A", "crowdloom", "worker", *options)
 
     def spawn(self, name: str, *command: str, **options: Any) -> None:
@@ -130,10 +121,7 @@ class Stack:
 
     def command(self, *arguments: str) -> str:
         done = subprocess.run(
-            [sys.executable, str(ROOT / "manage.py"), *arguments],
-            env=self.environment,
-            capture_output=True,
-            text=True,
+            [sys.executable, str(ROOT / "manage.py"), *arguments], env=self.environment, capture_output=True, text=True
         )
         if done.returncode:
             raise RuntimeError(done.stderr)

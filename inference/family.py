@@ -70,9 +70,7 @@ class Parameter:
 
     def _describe_allowed(self) -> str:
         limits = [
-            f"{sign} {limit:g}"
-            for sign, limit in (("≥", self.minimum), ("≤", self.maximum))
-            if limit is not None
+            f"{sign} {limit:g}" for sign, limit in (("≥", self.minimum), ("≤", self.maximum)) if limit is not None
         ]
         return ", ".join(self.choices) or " ".join([" ".join([self.type.__name__] * self.count), *limits])
 
@@ -144,8 +142,7 @@ class Family:
         for name, value in values.items():
             if name not in known:
                 raise InferenceError(
-                    _("The method “%(method)s” has no parameter “%(name)s”.")
-                    % {"method": method, "name": name}
+                    _("The method “%(method)s” has no parameter “%(name)s”.") % {"method": method, "name": name}
                 )
             known[name].check(value)
 

@@ -11,9 +11,7 @@ from inference.family import Problem, Progress, Result, no_progress
 from inference.stopping import StoppingRule, plan_answers
 
 
-def replay(
-    answers: pd.DataFrame, rule: StoppingRule, seed: int = 0, progress: Progress = no_progress
-) -> Result:
+def replay(answers: pd.DataFrame, rule: StoppingRule, seed: int = 0, progress: Progress = no_progress) -> Result:
     """Reveal each task's answers in a random order, and only when the rule asks for one.
 
     The labels' column `answers` says how many were used; `extras["available"]` is how many there were.

@@ -63,9 +63,7 @@ def rushing(times: pd.DataFrame, least_seconds: float | None = None) -> pd.Index
     """The workers who rushed most of their latest answers, from `worker, seconds` rows in order of time."""
     times = times.dropna(subset="seconds")
     if least_seconds is None:
-        least_seconds = FASTEST_PACE * _typical_pace(
-            times.groupby("worker")["seconds"].agg(["median", "size"])
-        )
+        least_seconds = FASTEST_PACE * _typical_pace(times.groupby("worker")["seconds"].agg(["median", "size"]))
     latest = times.groupby("worker").tail(TIMED_ANSWERS)
     rushed = (latest["seconds"] < least_seconds).groupby(latest["worker"]).sum()
     return rushed.index[rushed >= RUSHED_ANSWERS]

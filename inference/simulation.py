@@ -44,9 +44,7 @@ def simulate_crowd(
     truth = truth.rename("label").rename_axis("task")
     true, classes = pd.factorize(truth, sort=True)
     if len(classes) < 2 or (true < 0).any():
-        raise InferenceError(
-            _("A simulated crowd needs a true label for every task, and two classes or more.")
-        )
+        raise InferenceError(_("A simulated crowd needs a true label for every task, and two classes or more."))
 
     workers = _draw_workers(rng, n_workers, len(classes), accuracy, spammers, flippers)
     task = np.repeat(np.arange(len(truth)), answers_per_task)

@@ -15,10 +15,7 @@ _TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl", "json"
 
 
 def _attachment(pieces: Iterator[bytes], name: str) -> HttpResponseBase:
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name) or "",
-        "Cache-Control": "no-store",
-    }
+    headers = {"Content-Disposition": content_disposition_header(True, name) or "", "Cache-Control": "no-store"}
     kind = _TYPES.get(name.rpartition(".")[2]) or mimetypes.guess_type(name)[0] or "application/octet-stream"
     return StreamingHttpResponse(pieces, content_type=kind, headers=headers)
 
@@ -32,9 +29,7 @@ def export_response(export: Export, name: str, user: User) -> HttpResponseBase:
 def job_file_response(job: Job) -> HttpResponseBase:
     if "file" not in job.result:
         raise Http404
-    return FileResponse(
-        uploads.opened(job.result["file"]), as_attachment=True, filename=job.result["file"]["name"]
-    )
+    return FileResponse(uploads.opened(job.result["file"]), as_attachment=True, filename=job.result["file"]["name"])
 
 
 def picture_response(name: str) -> HttpResponseBase:
@@ -42,6 +37,4 @@ def picture_response(name: str) -> HttpResponseBase:
     suffix = name.rpartition(".")[2]
     kind = {"jpg": "image/jpeg", "png": "image/png", "webp": "image/webp"}[suffix]
     headers = {"Cache-Control": "private, max-age=86400"}
-    return FileResponse(
-        default_storage.open(name), filename=f"picture.{suffix}", content_type=kind, headers=headers
-    )
+    return FileResponse(default_storage.open(name), filename=f"picture.{suffix}", content_type=kind, headers=headers)

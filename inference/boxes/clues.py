@@ -31,9 +31,7 @@ class Clue:
 def looseness(joint: np.ndarray, corners: np.ndarray, fused: np.ndarray) -> Clue:
     """Boxes on one joint agree closely; false ones that met by chance hardly do."""
     votes = np.bincount(joint)
-    disagreement = np.bincount(joint, 1 - iou(corners, fused[joint])) / np.sqrt(votes * (votes - 1)).clip(
-        min=1
-    )
+    disagreement = np.bincount(joint, 1 - iou(corners, fused[joint])) / np.sqrt(votes * (votes - 1)).clip(min=1)
     grade = np.digitize(disagreement, [0.2, 0.35, 0.45])
     return Clue(np.where(votes > 1, grade, -1), (0.55, 0.35, 0.07, 0.03), (0.2, 0.25, 0.25, 0.3))
 

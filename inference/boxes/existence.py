@@ -36,9 +36,7 @@ class Existence:
     """Per worker: false boxes for each real joint."""
 
 
-def estimate_existence(
-    drawings: Drawings, joint: np.ndarray, fused: np.ndarray, known: np.ndarray
-) -> Existence:
+def estimate_existence(drawings: Drawings, joint: np.ndarray, fused: np.ndarray, known: np.ndarray) -> Existence:
     """`known` is 1 or 0 for clusters that gold decides, and NaN for the rest."""
     model = _Model(drawings, joint, fused, known)
     real = model.expect()
@@ -68,10 +66,7 @@ class _Model:
         self.drew = _incidence(joint, drawings.worker, (joints, workers))
         self.saw = _incidence(drawings.viewed_image, drawings.viewed_by, (images, workers))
         self.holds = _incidence(self.image, np.arange(joints), (images, joints))
-        self.clues = [
-            looseness(joint, drawings.corners, fused),
-            crowding(self.image, fused, np.bincount(joint)),
-        ]
+        self.clues = [looseness(joint, drawings.corners, fused), crowding(self.image, fused, np.bincount(joint))]
         self.evidence = np.zeros(joints)
         self.skill = np.full(workers, PRIOR_SKILL)
         self.spread = PRIOR_SPREAD

@@ -44,9 +44,7 @@ def fuse_corners(joint: np.ndarray, worker: np.ndarray, corners: np.ndarray, wor
         residual = (corners - fused[joint]) / size[joint]
         squared = (residual - offset[worker]) ** 2 + uncertainty[joint]
         trust = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + squared / variance[worker, None])
-        variance = _shrunk_variance(
-            np.bincount(worker, (trust * squared).mean(axis=1) * shared, workers), boxes
-        )
+        variance = _shrunk_variance(np.bincount(worker, (trust * squared).mean(axis=1) * shared, workers), boxes)
         offset = _offsets(worker, residual, trust * shared[:, None], workers)
         weight = trust / variance[worker, None]
         uncertainty = 1 / sum_by(joint, weight, joints)

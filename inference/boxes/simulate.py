@@ -25,9 +25,7 @@ def simulate_boxes(
     `false_rate` and `error` all (0, 0), the workers only judge.
     """
     rng = np.random.default_rng(seed)
-    right, misses, strays, slips = (
-        rng.uniform(*r, workers) for r in (accuracy, miss_rate, false_rate, error)
-    )
+    right, misses, strays, slips = (rng.uniform(*r, workers) for r in (accuracy, miss_rate, false_rate, error))
     image, images = pd.factorize(truth["image"])
     label, labels = pd.factorize(truth["label"])
     crews = np.array([rng.choice(workers, per_image, replace=False) for _ in images])

@@ -29,12 +29,8 @@ OPTIONS = (
         minimum=0.01,
         maximum=1,
     ),
-    Parameter(
-        "given_boxes", bool, False, gettext_noop("The boxes were given, and workers only judged them.")
-    ),
-    Parameter(
-        "images", str, None, gettext_noop("The folder of images, so that verdicts can use how joints look.")
-    ),
+    Parameter("given_boxes", bool, False, gettext_noop("The boxes were given, and workers only judged them.")),
+    Parameter("images", str, None, gettext_noop("The folder of images, so that verdicts can use how joints look.")),
 )
 DOUBTFUL = 0.8
 """A joint is doubtful below this confidence, and a dropped candidate above what is left of it."""
@@ -62,9 +58,7 @@ def solve(problem: Problem) -> Result:
     features, unread = describe_joints(problem, joints, _span(problem.progress, 0.3, 0.6))
     settings = {name: value for name, value in problem.parameters.items() if name not in options}
     choosing = replace(problem, parameters=settings, progress=_span(problem.progress, 0.6, 1))
-    verdicts = judge_joints(
-        choosing, joints, votes.assign(worker=drawings.workers.take(votes["worker"])), features
-    )
+    verdicts = judge_joints(choosing, joints, votes.assign(worker=drawings.workers.take(votes["worker"])), features)
 
     joints = joints.join(verdicts.table)
     joints["confidence"] = joints["located"] * joints["label_confidence"]
@@ -105,9 +99,7 @@ def _image_table(
     kept, passed_over = total(joints), total(dropped, dropped["located"])
     missed = passed_over + candidates.overlooked * kept.clip(min=1)
     right = np.where(kept > 0, total(joints, joints["confidence"]), 1)
-    doubtful = total(joints, joints["confidence"] < DOUBTFUL) + total(
-        dropped, dropped["located"] > 1 - DOUBTFUL
-    )
+    doubtful = total(joints, joints["confidence"] < DOUBTFUL) + total(dropped, dropped["located"] > 1 - DOUBTFUL)
     return pd.DataFrame(
         {
             "image": drawings.images,
@@ -135,9 +127,7 @@ def _worker_table(drawings: Drawings, candidates: Candidates, verdicts: Verdicts
         found = 1 - workers["miss_rate"]
         workers["quality"] = 2 * found / (1 + found + workers["false_rate"])
     if verdicts.choices:
-        judged = (
-            verdicts.choices.workers.set_index("worker").reindex(drawings.workers).set_axis(workers.index)
-        )
+        judged = verdicts.choices.workers.set_index("worker").reindex(drawings.workers).set_axis(workers.index)
         workers["label_quality"] = judged["quality"]
         workers["quality"] *= judged["quality"].fillna(judged["quality"].mean())
         workers["flag"] = judged["flag"].fillna("") if "flag" in judged else ""

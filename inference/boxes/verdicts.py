@@ -22,9 +22,7 @@ class Verdicts:
     notices: list[str] = field(default_factory=list)
 
 
-def describe_joints(
-    problem: Problem, joints: pd.DataFrame, progress: Progress
-) -> tuple[pd.DataFrame, list[str]]:
+def describe_joints(problem: Problem, joints: pd.DataFrame, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
     """The joints' features, with any that were given for their images, and notices."""
     corners, image = corners_of(joints), joints["image"]
     parts = [geometry_features(image.to_numpy(), corners)]
@@ -37,17 +35,13 @@ def describe_joints(
         crops, unread = crop_features(image, corners, pictures, progress)
         parts.append(crops)
         if unread:
-            message = _(
-                "Images with no readable picture, such as “%(name)s”, were judged without it: %(count)d."
-            )
+            message = _("Images with no readable picture, such as “%(name)s”, were judged without it: %(count)d.")
             notices.append(message % {"name": unread[0], "count": len(unread)})
     per_image = given.drop(columns="picture", errors="ignore").reindex(image).set_axis(joints.index)
     return pd.concat([*parts, per_image.add_prefix("image_")], axis=1), notices
 
 
-def judge_joints(
-    problem: Problem, joints: pd.DataFrame, votes: pd.DataFrame, features: pd.DataFrame
-) -> Verdicts:
+def judge_joints(problem: Problem, joints: pd.DataFrame, votes: pd.DataFrame, features: pd.DataFrame) -> Verdicts:
     """`votes` has task (a row of `joints`), worker and label. `problem` has the choice method's settings."""
     votes = votes[votes["label"] != ""]
     gold = joints["gold"][joints["gold"].notna() & (joints["gold"] != "")]
@@ -67,9 +61,7 @@ def judge_joints(
         probas = pd.get_dummies(decided["label"], dtype=float)
     table = decided.astype({"label": object}).reindex(joints.index).fillna({"label": "", "confidence": 1.0})
     table.loc[gold.index, "label"], table.loc[gold.index, "confidence"] = gold, 1.0
-    probas = probas.reindex(
-        index=joints.index, columns=sorted({*probas.columns, *gold}, key=str), fill_value=0.0
-    )
+    probas = probas.reindex(index=joints.index, columns=sorted({*probas.columns, *gold}, key=str), fill_value=0.0)
     probas.loc[gold.index] = np.equal.outer(gold.to_numpy(), probas.columns.to_numpy()).astype(float)
     table = table.rename(columns={"confidence": "label_confidence"})
     return Verdicts(table, probas, choices, list(choices.notices) if choices else [])

@@ -26,11 +26,7 @@ FAMILY = Family(
     solve=solve,
     score=score,
     options=(
-        Parameter(
-            "multiple", bool, False, gettext_noop("Workers may tick several options: one row for each tick.")
-        ),
-        Parameter(
-            "options", list, None, gettext_noop("Every option on offer, also those that nobody chose.")
-        ),
+        Parameter("multiple", bool, False, gettext_noop("Workers may tick several options: one row for each tick.")),
+        Parameter("options", list, None, gettext_noop("Every option on offer, also those that nobody chose.")),
     ),
 )

@@ -82,11 +82,7 @@ class Aggregator(ABC):
         """Tasks × classes: the method's own probabilities. It may add to `notices_` and call `progress`."""
 
     def fit(
-        self,
-        data: pd.DataFrame,
-        true_labels: pd.Series | None = None,
-        *,
-        features: pd.DataFrame | None = None,
+        self, data: pd.DataFrame, true_labels: pd.Series | None = None, *, features: pd.DataFrame | None = None
     ) -> Self:
         """Fit to `task, worker, label` rows. `true_labels` (gold) and `features` are indexed by task."""
         return self.fit_answers(encode(data, true_labels, features))

@@ -30,9 +30,7 @@ class BWA(Aggregator):
                 "prior_strength",
                 float,
                 15.0,
-                gettext_noop(
-                    "How many answers of average quality each worker is credited with at the start."
-                ),
+                gettext_noop("How many answers of average quality each worker is credited with at the start."),
                 0.01,
                 10_000,
             ),
@@ -47,9 +45,7 @@ class BWA(Aggregator):
 
         def step(mean: np.ndarray) -> np.ndarray:
             error = answered.T @ mean**2 - 2 * answers.worker_totals(answers.at_answers(mean)) + given
-            weight = (self.prior_strength + answers.per_worker[:, None]) / np.maximum(
-                prior_error + error, TINY
-            )
+            weight = (self.prior_strength + answers.per_worker[:, None]) / np.maximum(prior_error + error, TINY)
             votes = answers.weighted_votes(weight.take(answers.worker_cell))
             return answers.clamp((mean.mean(axis=0) + votes) / (1 + answered @ weight))
 

@@ -33,14 +33,7 @@ class DawidSkene(Aggregator):
         gettext_noop("Choose it when each worker gave many answers and tends to mix up particular options."),
         (
             *iteration_parameters(),
-            Parameter(
-                "smoothing",
-                float,
-                0.0,
-                gettext_noop("Added to each count of a worker's confusions."),
-                0,
-                1000,
-            ),
+            Parameter("smoothing", float, 0.0, gettext_noop("Added to each count of a worker's confusions."), 0, 1000),
         ),
     )
 

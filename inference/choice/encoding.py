@@ -132,9 +132,7 @@ def check_table_size(cells: int, n_classes: int) -> None:
         )
 
 
-def encode(
-    frame: pd.DataFrame, gold: pd.Series | None = None, features: pd.DataFrame | None = None
-) -> Answers:
+def encode(frame: pd.DataFrame, gold: pd.Series | None = None, features: pd.DataFrame | None = None) -> Answers:
     """Encode `task, worker, label` rows. `gold` holds labels, indexed by task."""
     check_columns(frame, ("task", "worker", "label"))
     label, classes = sorted_codes(frame["label"])

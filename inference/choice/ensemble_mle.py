@@ -26,9 +26,7 @@ PARAMETERS = (
     Parameter("n_classifiers", int, 5, gettext_noop("How many networks make up the ensemble (M)."), 1, 50),
     Parameter("hidden_units", int, 32, gettext_noop("The size of each network's hidden layer."), 1, 1024),
     Parameter("epochs", int, 30, gettext_noop("How often each network passes over its sample."), 1, 1000),
-    Parameter(
-        "label_unanswered", bool, True, gettext_noop("Also label tasks that have features but no answers.")
-    ),
+    Parameter("label_unanswered", bool, True, gettext_noop("Also label tasks that have features but no answers.")),
 )
 
 
@@ -123,9 +121,7 @@ class EnsembleMLE(Aggregator):
         from sklearn.neural_network import MLPClassifier
 
         if self.classifier is None:
-            return MLPClassifier(
-                (self.hidden_units,), learning_rate_init=0.01, max_iter=self.epochs, random_state=seed
-            )
+            return MLPClassifier((self.hidden_units,), learning_rate_init=0.01, max_iter=self.epochs, random_state=seed)
         model = clone(self.classifier)
         return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
 

@@ -37,9 +37,7 @@ class GTIC(Aggregator):
     method = Method(
         "gtic",
         gettext_noop("GTIC"),
-        gettext_noop(
-            "Choose it when the whole crowd leans towards some options and tasks have many answers."
-        ),
+        gettext_noop("Choose it when the whole crowd leans towards some options and tasks have many answers."),
         iteration_parameters(),
     )
 

@@ -75,9 +75,7 @@ class LRMC(Aggregator):
         # At or below this weight, the optimum is X = 0.
         least_weight = 1 / solvers.spectral_norm(sparse.diags_array(1 / lengths) @ observed)
         weight = self.noise_cost * least_weight
-        result = solvers.complete(
-            observed, weight, self._step(observed), self.n_iter, self.tol, self.progress
-        )
+        result = solvers.complete(observed, weight, self._step(observed), self.n_iter, self.tol, self.progress)
         self.n_iter_, self.converged_ = result.rounds, result.converged
         self.noise_shares_ = self.by_worker(result.noise / lengths, "noise_share")
         self._keep_vectors(answers, result.factors)
@@ -88,9 +86,7 @@ class LRMC(Aggregator):
         }
 
         sums = self.item_vectors_.to_numpy() @ self.worker_vectors_.to_numpy().sum(axis=0)
-        scores = (
-            np.column_stack([-sums, sums]) if answers.n_classes == 2 else sums.reshape(answers.n_tasks, -1)
-        )
+        scores = np.column_stack([-sums, sums]) if answers.n_classes == 2 else sums.reshape(answers.n_tasks, -1)
         self.scores_ = pd.DataFrame(scores, answers.tasks, answers.classes)
         decided = (np.ptp(scores, axis=1, keepdims=True) >= NO_PREFERENCE) & (answers.n_workers > 1)
         return normalise(np.maximum(scores, 0) * decided, answers.votes)
@@ -102,10 +98,7 @@ class LRMC(Aggregator):
             return solvers.dense_step(observed)
         if self.solver == "dense":
             raise InferenceError(
-                _(
-                    "The dense solver's limit is %(limit)d cells, and this takes %(cells)d. "
-                    "Use the Riemannian one."
-                )
+                _("The dense solver's limit is %(limit)d cells, and this takes %(cells)d. Use the Riemannian one.")
                 % {"limit": MAX_DENSE_CELLS, "cells": rows * columns}
             )
         rank = min(self.max_rank, rows, columns)

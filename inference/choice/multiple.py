@@ -7,23 +7,9 @@ import numpy as np
 import pandas as pd
 
 from inference.choice.base import part_of
-from inference.choice.encoding import (
-    NO_GOLD,
-    Answers,
-    check_columns,
-    check_table_size,
-    id_codes,
-    some_of,
-    sorted_codes,
-)
+from inference.choice.encoding import NO_GOLD, Answers, check_columns, check_table_size, id_codes, some_of, sorted_codes
 from inference.choice.single import fit
-from inference.choice.workers import (
-    busiest_workers,
-    confusion_extras,
-    confusion_tables,
-    weigh_workers,
-    worker_table,
-)
+from inference.choice.workers import busiest_workers, confusion_extras, confusion_tables, weigh_workers, worker_table
 from inference.family import InferenceError, Problem, Result
 from inference.messages import gettext as _
 
@@ -96,9 +82,7 @@ def _questions(problem: Problem, options: pd.Index) -> Iterator[Answers]:
     gold_task, gold_ticked = gold_task[gold_task >= 0], gold_ticked[gold_task >= 0]
 
     sides, no_gold = pd.Index([0, 1], name="label"), np.full(len(tasks), NO_GOLD)
-    blank = Answers(
-        tasks, workers, sides, task, worker, np.zeros_like(task), no_gold, problem.features, notices
-    )
+    blank = Answers(tasks, workers, sides, task, worker, np.zeros_like(task), no_gold, problem.features, notices)
     for option in range(len(options)):
         label, known = blank.label.copy(), no_gold.copy()
         label[answer[ticked == option]] = 1

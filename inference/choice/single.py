@@ -13,9 +13,7 @@ from inference.family import Problem, Progress, Result
 
 def fit(problem: Problem, answers: Answers, progress: Progress) -> tuple[Aggregator, np.ndarray]:
     """The fitted method and its calibrated probabilities."""
-    model = ESTIMATORS[problem.method](**problem.parameters, random_state=problem.seed).fit_answers(
-        answers, progress
-    )
+    model = ESTIMATORS[problem.method](**problem.parameters, random_state=problem.seed).fit_answers(answers, progress)
     return model, calibrate(model)
 
 
@@ -38,6 +36,4 @@ def solve_single(problem: Problem) -> Result:
     )
     workers, extras = worker_report(answers, probas)
     table = pd.DataFrame(probas, answers.tasks, answers.classes)
-    return Result(
-        labels, workers, table, model.notices_, model.extras_ | extras | {"own_probas": model.probas_}
-    )
+    return Result(labels, workers, table, model.notices_, model.extras_ | extras | {"own_probas": model.probas_})

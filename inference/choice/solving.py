@@ -53,6 +53,5 @@ def _add_unanswered(result: Result, rows: pd.DataFrame) -> None:
     result.probas = pd.concat([result.probas, pd.DataFrame(probas, pd.Index(rows["task"]), classes)])
     result.labels = pd.concat([result.labels, rows.assign(tie=False, answers=0)], ignore_index=True)
     result.notices.append(
-        _("Tasks without answers that were labelled from their features alone: %(count)d.")
-        % {"count": len(rows)}
+        _("Tasks without answers that were labelled from their features alone: %(count)d.") % {"count": len(rows)}
     )

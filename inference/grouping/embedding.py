@@ -28,12 +28,7 @@ class Embedding:
 
 
 def embed(
-    pairs: Pairs,
-    dimensions: int,
-    n_iter: int,
-    tol: float,
-    rng: np.random.Generator,
-    progress: Progress = no_progress,
+    pairs: Pairs, dimensions: int, n_iter: int, tol: float, rng: np.random.Generator, progress: Progress = no_progress
 ) -> Embedding:
     dimensions = min(dimensions, len(pairs.items) - 1)
     start = top_eigenvectors(centred_matrix(pairs), dimensions, rng)[1] * np.sqrt(len(pairs.items))

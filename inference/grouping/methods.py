@@ -17,9 +17,7 @@ from inference.messages import gettext_noop
 MOST_CLUSTERS = 100
 
 OPTIONS = (
-    Parameter(
-        "clusters", int, None, gettext_noop("The number of clusters, if you know it."), 1, MOST_CLUSTERS
-    ),
+    Parameter("clusters", int, None, gettext_noop("The number of clusters, if you know it."), 1, MOST_CLUSTERS),
     Parameter("max_clusters", int, 50, gettext_noop("The most clusters to look for."), 2, MOST_CLUSTERS),
 )
 METHODS = (
@@ -35,9 +33,7 @@ METHODS = (
         (
             Parameter("dimensions", int, 4, gettext_noop("How many coordinates each item gets."), 1, 8),
             Parameter("n_iter", int, 30, gettext_noop("The most rounds to run."), 1, 1000),
-            Parameter(
-                "tol", float, 1e-4, gettext_noop("Stop at a change this small; 0 runs every round."), 0, 1
-            ),
+            Parameter("tol", float, 1e-4, gettext_noop("Stop at a change this small; 0 runs every round."), 0, 1),
         ),
     ),
     Method(

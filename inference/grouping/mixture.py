@@ -13,9 +13,7 @@ MEAN_STRENGTH = 0.01
 PATIENCE = 4
 
 
-def mixture_memberships(
-    points: np.ndarray, count: int | None, most: int, rng: np.random.Generator
-) -> np.ndarray:
+def mixture_memberships(points: np.ndarray, count: int | None, most: int, rng: np.random.Generator) -> np.ndarray:
     """Items × clusters, from the k-means start that reaches the best evidence."""
     best, best_evidence, best_size = np.ones((len(points), 1)), -np.inf, 0
     for size in [count] if count else range(1, most + 1):
@@ -60,7 +58,5 @@ def _fit(points: np.ndarray, memberships: np.ndarray) -> tuple[np.ndarray, float
         offsets = points - centres[:, None]
         distances = ((offsets @ np.linalg.inv(scatters)) * offsets).sum(axis=2).T
         sharpness = digamma((degrees[:, None] - np.arange(dimensions)) / 2).sum(axis=1) - volumes
-        memberships = softmax(
-            log_shares + (sharpness - dimensions / strengths - degrees * distances) / 2, axis=1
-        )
+        memberships = softmax(log_shares + (sharpness - dimensions / strengths - degrees * distances) / 2, axis=1)
     return memberships, evidence

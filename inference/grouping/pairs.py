@@ -38,9 +38,7 @@ class Pairs:
 
         first, second = _pair_up(answer)
         if not len(first):
-            raise InferenceError(
-                _("No answer holds two items, so nothing was compared. Check the “hit” column.")
-            )
+            raise InferenceError(_("No answer holds two items, so nothing was compared. Check the “hit” column."))
         seat = self._seat(item, worker)
         self.seat_a, self.seat_b = seat[first], seat[second]
         self.a, self.b, self.worker = item[first], item[second], worker[first]
@@ -62,9 +60,7 @@ class Pairs:
         self.seat_item[seat] = item
         self.seat_counts = np.bincount(item)
         self._item_seats = _ones(item, seat, (len(self.items), len(self.seat_item)))
-        self._worker_blocks = _ones(
-            self.block_worker, np.arange(blocks.sum()), (len(counts), len(self.block_worker))
-        )
+        self._worker_blocks = _ones(self.block_worker, np.arange(blocks.sum()), (len(counts), len(self.block_worker)))
         return seat
 
     def partners(self, values: np.ndarray) -> sparse.coo_array:

@@ -126,6 +126,4 @@ def _check(total: int, items_per_task: int, tasks_per_item: int) -> None:
     if items_per_task < 2:
         raise InferenceError(_("A task needs at least 2 items, or there is nothing to compare."))
     if tasks_per_item < (2 if total > items_per_task else 1):
-        raise InferenceError(
-            _("Tasks that do not overlap cannot be joined. Show each item in at least 2 tasks.")
-        )
+        raise InferenceError(_("Tasks that do not overlap cannot be joined. Show each item in at least 2 tasks."))

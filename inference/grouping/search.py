@@ -16,9 +16,7 @@ MOVES_TRIED = 3
 MIN_GAIN = 1.0
 
 
-def search_clusters(
-    pairs: Pairs, count: int | None, most: int, rng: np.random.Generator, progress: Progress
-) -> Fit:
+def search_clusters(pairs: Pairs, count: int | None, most: int, rng: np.random.Generator, progress: Progress) -> Fit:
     search = _Search(pairs, count or most, rng)
     if count:
         best = max((search.start(count, count + extra) for extra in (-1, 0, 2)), key=_score)
@@ -100,9 +98,7 @@ class _Search:
     def _splits(self, fit: Fit) -> Iterator[Fit]:
         """Cut a cluster along the strongest pattern in the labels that the fit leaves unexplained."""
         pairs, labels = self.pairs, fit.memberships.argmax(axis=1)
-        residuals = pairs.between_items(
-            pairs.same - fit.tables[pairs.worker, labels[pairs.a], labels[pairs.b]]
-        )
+        residuals = pairs.between_items(pairs.same - fit.tables[pairs.worker, labels[pairs.a], labels[pairs.b]])
         cuts = []
         for cluster in np.flatnonzero(np.bincount(labels) > 1):
             members = np.flatnonzero(labels == cluster)

@@ -37,9 +37,7 @@ def solve(problem: Problem) -> Result:
         found = FINDERS[problem.method](pairs, settings, rng, lambda share: problem.progress(0.9 * share))
     if gold.notna().any():
         memberships, known = naming.anchor(found.memberships, gold)
-        found.memberships = refine(
-            pairs, memberships, STEPS * (problem.method == "auto"), known=known
-        ).memberships
+        found.memberships = refine(pairs, memberships, STEPS * (problem.method == "auto"), known=known).memberships
     result = _describe(pairs, found, gold, rng)
     result.extras["names"] = naming.workers_names(problem.answers, result.labels.set_index("item")["cluster"])
     result.notices = _notices(pairs, len(result.extras["clusters"]), settings)
@@ -49,9 +47,7 @@ def solve(problem: Problem) -> Result:
 
 def _settings(problem: Problem, items: int) -> dict[str, Any]:
     own = next(method.parameters for method in METHODS if method.name == problem.method)
-    settings = {parameter.name: parameter.default for parameter in (*OPTIONS, *own)} | dict(
-        problem.parameters
-    )
+    settings = {parameter.name: parameter.default for parameter in (*OPTIONS, *own)} | dict(problem.parameters)
     if (settings["clusters"] or 0) > items:
         raise InferenceError(
             _("%(items)d items cannot make %(clusters)d clusters. Ask for fewer.")
@@ -146,9 +142,7 @@ def _notices(pairs: Pairs, count: int, settings: dict[str, Any]) -> list[str]:
             % {"count": alone}
         )
     if np.median(pairs.seat_counts) < FEW_ANSWERS:
-        notices.append(
-            _("Most items have been sorted only once or twice. More answers may change the clusters.")
-        )
+        notices.append(_("Most items have been sorted only once or twice. More answers may change the clusters."))
     if settings["clusters"] and count < settings["clusters"]:
         notices.append(
             _("The answers fill only %(count)d of the %(asked)d clusters that you asked for.")

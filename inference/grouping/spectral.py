@@ -12,9 +12,7 @@ from inference.grouping.pairs import Pairs
 DENSE_UP_TO = 200
 
 
-def top_eigenvectors(
-    matrix: sparse.csr_array, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def top_eigenvectors(matrix: sparse.csr_array, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues, falling, and their vectors as columns."""
     size = matrix.shape[0]
     if size <= max(DENSE_UP_TO, 2 * count + 1):
@@ -23,9 +21,7 @@ def top_eigenvectors(
         values, vectors = np.zeros(count), np.eye(size, count)
     else:
         try:
-            values, vectors = eigsh(
-                matrix, count, which="LA", v0=rng.normal(size=size), tol=1e-3, maxiter=300
-            )
+            values, vectors = eigsh(matrix, count, which="LA", v0=rng.normal(size=size), tol=1e-3, maxiter=300)
         except ArpackNoConvergence as partial:
             missing = count - len(partial.eigenvalues)
             values = np.pad(partial.eigenvalues, (0, missing))

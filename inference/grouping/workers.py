@@ -25,8 +25,7 @@ def worker_table(pairs: Pairs, tables: np.ndarray, shares: np.ndarray) -> pd.Dat
             "answers": pairs.answer_counts,
             "quality": np.sqrt(explained.clip(0, 1)) if len(shares) > 1 else np.nan,
             "information": np.maximum(0, _bits(overall) - mean(_bits(tables))),
-            "same_share": np.bincount(pairs.worker, pairs.same, len(pairs.workers))
-            / np.maximum(pairs.label_counts, 1),
+            "same_share": np.bincount(pairs.worker, pairs.same, len(pairs.workers)) / np.maximum(pairs.label_counts, 1),
         }
     )
 

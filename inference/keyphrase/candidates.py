@@ -23,14 +23,11 @@ class Candidate(NamedTuple):
     score: float
 
 
-def extract_candidates(
-    texts: Sequence[str], ranker: str = DEFAULT_RANKER, top: int = 15
-) -> Iterator[list[Candidate]]:
+def extract_candidates(texts: Sequence[str], ranker: str = DEFAULT_RANKER, top: int = 15) -> Iterator[list[Candidate]]:
     """Each text's best phrases, best first. The texts together tell which words are rare."""
     if ranker not in RANKERS:
         raise InferenceError(
-            _("There is no ranker “%(name)s”. Choose from: %(known)s.")
-            % {"name": ranker, "known": ", ".join(RANKERS)}
+            _("There is no ranker “%(name)s”. Choose from: %(known)s.") % {"name": ranker, "known": ", ".join(RANKERS)}
         )
     if isinstance(texts, str):
         raise TypeError("extract_candidates takes a list of texts, not one text")

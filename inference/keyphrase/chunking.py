@@ -132,12 +132,7 @@ def _tag_english(text: str, words: list[Word]) -> None:
 @lru_cache(maxsize=100_000)
 def _usual_role(word: str) -> Role:
     is_adverb = len(word) > 4 and word.endswith("ly") and word not in vocabulary.NOUNS_IN_LY
-    if (
-        is_adverb
-        or word in vocabulary.FUNCTION_WORDS
-        or word in vocabulary.VERBS
-        or _CONTRACTION.search(word)
-    ):
+    if is_adverb or word in vocabulary.FUNCTION_WORDS or word in vocabulary.VERBS or _CONTRACTION.search(word):
         return Role.BREAK
     if word in vocabulary.EMPTY_MODIFIERS or _MODIFIER_ENDING.search(word):
         return Role.MODIFIER
@@ -156,8 +151,6 @@ def _acts_as_verb(word: Word, before: Word | None, after: Word | None) -> bool:
 
 def _trimmed(run: list[Word]) -> Iterator[list[Word]]:
     end = max((place + 1 for place, word in enumerate(run) if word.role is Role.NOUN), default=0)
-    start = next(
-        (place for place, word in enumerate(run) if word.folded not in vocabulary.EMPTY_MODIFIERS), end
-    )
+    start = next((place for place, word in enumerate(run) if word.folded not in vocabulary.EMPTY_MODIFIERS), end)
     if start < end:
         yield run[start:end]

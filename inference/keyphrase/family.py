@@ -13,9 +13,7 @@ ENTROPY = Parameter(
     "entropy",
     str,
     "answers",
-    gettext_noop(
-        "Where a phrase's occurrences are counted: in the workers' answers or in the document's text."
-    ),
+    gettext_noop("Where a phrase's occurrences are counted: in the workers' answers or in the document's text."),
     choices=("answers", "text"),
 )
 ESTIMATORS: dict[str, type[IMLK]] = {
@@ -33,15 +31,11 @@ METHODS = (
         gettext_noop("The best choice for most projects: it learns which workers and phrases to trust."),
     ),
     Method(
-        "imlk",
-        "IMLK",
-        gettext_noop("Adds up the ratings with every worker counting alike; easy to check by hand."),
+        "imlk", "IMLK", gettext_noop("Adds up the ratings with every worker counting alike; easy to check by hand.")
     ),
     Method("imlk-i", "IMLK-I", gettext_noop("Trusts the workers who choose the phrases that others choose.")),
     Method(
-        "imlk-ed",
-        "IMLK-ED",
-        gettext_noop("Trusts the workers whose choices and ratings are close to the others'."),
+        "imlk-ed", "IMLK-ED", gettext_noop("Trusts the workers whose choices and ratings are close to the others'.")
     ),
     Method(
         "hili",

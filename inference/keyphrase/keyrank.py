@@ -38,8 +38,7 @@ def rank_by_keyrank(document: Document, rarity: Callable[[str], float]) -> dict[
     return {
         document.spelling([words[place] for place in min(found, key=lambda m: m[-1] - m[0])]): float(score)
         for (pattern, found), score in zip(matches.items(), scores, strict=True)
-        if not (in_frequent if len(pattern) > 1 else inside).issuperset(found)
-        and not is_general(sum(pattern, ()))
+        if not (in_frequent if len(pattern) > 1 else inside).issuperset(found) and not is_general(sum(pattern, ()))
     }
 
 

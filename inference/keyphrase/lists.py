@@ -154,11 +154,7 @@ def _checked_ratings(answers: pd.DataFrame) -> np.ndarray:
     if "rating" not in answers:
         return np.full(len(answers), np.nan)
     ratings = pd.to_numeric(answers["rating"], errors="coerce").astype(float)
-    wrong = (
-        answers["rating"].notna()
-        & (answers["rating"] != "")
-        & ~ratings.between(LOWEST_RATING, HIGHEST_RATING)
-    )
+    wrong = answers["rating"].notna() & (answers["rating"] != "") & ~ratings.between(LOWEST_RATING, HIGHEST_RATING)
     if wrong.any():
         raise InferenceError(
             _(

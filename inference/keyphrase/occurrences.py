@@ -25,9 +25,7 @@ class StemmedText:
 
     def starts(self, key: Key) -> list[int]:
         """The word positions at which the key's stems stand side by side."""
-        return [
-            place for place in self._places.get(key[0], ()) if self._stems[place : place + len(key)] == key
-        ]
+        return [place for place in self._places.get(key[0], ()) if self._stems[place : place + len(key)] == key]
 
     def spans(self, phrase: str) -> list[tuple[int, int]]:
         """The character ranges to highlight: the whole phrase or, if it only occurs with gaps, its words."""

@@ -30,9 +30,7 @@ def cosine(lists: Lists, weighted: np.ndarray) -> np.ndarray:
     totals = lists.sum_by_phrase(weighted)
     with_own = totals[lists.entry_phrase]
     others = with_own - weighted
-    consensus_norm = lists.sum_by_task(totals**2)[lists.list_task] - lists.sum_by_list(
-        with_own**2 - others**2
-    )
+    consensus_norm = lists.sum_by_task(totals**2)[lists.list_task] - lists.sum_by_list(with_own**2 - others**2)
     norms = np.sqrt(np.maximum(consensus_norm, 0) * lists.sum_by_list(lists.entry_score**2))
     return _ratio(lists.sum_by_list(lists.entry_score * others), norms)
 

@@ -33,16 +33,11 @@ class SimulatedWorker:
 
 
 def simulated_crowd(size: int = 30, spammers: int = 6) -> list[SimulatedWorker]:
-    return [
-        SimulatedWorker(f"simulated-{number + 1:02}", number >= size - spammers) for number in range(size)
-    ]
+    return [SimulatedWorker(f"simulated-{number + 1:02}", number >= size - spammers) for number in range(size)]
 
 
 def simulate_answers(
-    candidates: Mapping[str, Sequence[str]],
-    gold: Mapping[str, Sequence[str]],
-    workers_per_task: int = 6,
-    seed: int = 0,
+    candidates: Mapping[str, Sequence[str]], gold: Mapping[str, Sequence[str]], workers_per_task: int = 6, seed: int = 0
 ) -> pd.DataFrame:
     """Rows of task, worker, phrase and rating from a crowd of 30, of whom 6 are spammers."""
     random, crowd = Random(seed), simulated_crowd()

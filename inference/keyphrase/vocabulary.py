@@ -14,12 +14,8 @@ def _with_endings(verbs: str) -> frozenset[str]:
     return frozenset(forms)
 
 
-DETERMINERS = _words(
-    "a an the this these those its their our his her your my each every some any such both all"
-)
-BEFORE_VERBS = _words(
-    "we they i you he she it can cannot could may might must shall should will would who which also"
-)
+DETERMINERS = _words("a an the this these those its their our his her your my each every some any such both all")
+BEFORE_VERBS = _words("we they i you he she it can cannot could may might must shall should will would who which also")
 FUNCTION_WORDS = (
     DETERMINERS
     | BEFORE_VERBS

@@ -77,9 +77,7 @@ def encode_ratings(
     known = usable_gold(gold, pairs.tasks, notices).astype(float)
     scale = Scale.of(values, limits, step, known.to_numpy())
     truth = scale.position(known.reindex(range(pairs.n_tasks)).to_numpy())
-    return Ratings(
-        pairs.tasks, pairs.workers, pairs.task, pairs.worker, scale.position(values), truth, scale, notices
-    )
+    return Ratings(pairs.tasks, pairs.workers, pairs.task, pairs.worker, scale.position(values), truth, scale, notices)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

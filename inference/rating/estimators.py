@@ -34,9 +34,7 @@ class AutoRating:
     method: ClassVar[Method] = Method(
         "auto",
         gettext_noop("Automatic"),
-        gettext_noop(
-            "The default: it picks the model that suits the scale, and uses gold and item features."
-        ),
+        gettext_noop("The default: it picks the model that suits the scale, and uses gold and item features."),
         ITERATION,
         uses_features=True,
     )
@@ -93,9 +91,7 @@ class AutoRating:
         # Only the class is inferred, so the score moves with the label's place in it.
         return belief.score + point - centre, point, leading.sum(axis=1) > 1
 
-    def _publish(
-        self, ratings: Ratings, belief: Belief, score: np.ndarray, point: np.ndarray, tie: np.ndarray
-    ) -> None:
+    def _publish(self, ratings: Ratings, belief: Belief, score: np.ndarray, point: np.ndarray, tie: np.ndarray) -> None:
         scale, tasks, known = ratings.scale, ratings.tasks, ratings.is_gold
         low, high = scale.stretch(point, 0.5)
         confidence = belief.chance_between(low, high, np.arange(len(tasks))).clip(0, HIGHEST_CONFIDENCE)
@@ -125,9 +121,7 @@ class MeanRating(AutoRating):
     method = Method(
         "mean",
         gettext_noop("Mean"),
-        gettext_noop(
-            "The plain average: easy to explain, but a careless worker counts as much as a good one."
-        ),
+        gettext_noop("The plain average: easy to explain, but a careless worker counts as much as a good one."),
     )
 
     def _decide(self, ratings: Ratings, belief: Belief) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -138,9 +132,7 @@ class MedianRating(AutoRating):
     """The middle rating. Its confidence is the chance that `AutoRating`'s model gives to its label."""
 
     method = Method(
-        "median",
-        gettext_noop("Median"),
-        gettext_noop("The middle rating: a few wild answers do not move it."),
+        "median", gettext_noop("Median"), gettext_noop("The middle rating: a few wild answers do not move it.")
     )
 
     def _decide(self, ratings: Ratings, belief: Belief) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -164,9 +156,7 @@ class BiasVariance(AutoRating):
     method = Method(
         "bias-variance",
         gettext_noop("Bias and variance"),
-        gettext_noop(
-            "For fine scales: it corrects strict and generous workers, and trusts steady ones more."
-        ),
+        gettext_noop("For fine scales: it corrects strict and generous workers, and trusts steady ones more."),
         ITERATION,
         uses_features=True,
     )

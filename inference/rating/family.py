@@ -41,9 +41,7 @@ def _confusions(ratings: Ratings, labels: np.ndarray) -> dict[str, Any]:
     if scale.size > MOST_CLASSES:
         return {}
     tables = np.zeros((len(ratings.workers), scale.size, scale.size))
-    points = (
-        scale.nearest(each).astype(int) for each in (scale.position(labels)[ratings.task], ratings.value)
-    )
+    points = (scale.nearest(each).astype(int) for each in (scale.position(labels)[ratings.task], ratings.value))
     np.add.at(tables, (ratings.worker, *points), 1)
     shown = busiest_workers(ratings.per_worker, scale.size)
     return confusion_extras(ratings.workers[shown], pd.Index(scale.points), tables[shown])
@@ -52,9 +50,7 @@ def _confusions(ratings: Ratings, labels: np.ndarray) -> dict[str, Any]:
 def _score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
     """A label is right if no other point is nearer to the truth."""
     check_columns(truth, ("task", "label"))
-    known = (
-        truth[["task"]].assign(truth=as_numbers(truth["label"])).dropna().drop_duplicates("task", keep="last")
-    )
+    known = truth[["task"]].assign(truth=as_numbers(truth["label"])).dropna().drop_duplicates("task", keep="last")
     known = known[known["task"].isin(result.labels["task"])]
     if known.empty:
         raise InferenceError(_("None of the tasks with a true label has an answer. Check the task ids."))
@@ -76,14 +72,8 @@ FAMILY = Family(
     score=_score,
     options=(
         Parameter(
-            "scale",
-            float,
-            None,
-            gettext_noop("The lowest and highest rating; by default, those seen."),
-            count=2,
+            "scale", float, None, gettext_noop("The lowest and highest rating; by default, those seen."), count=2
         ),
-        Parameter(
-            "step", float, None, gettext_noop("The distance between points; by default, the one seen."), 1e-9
-        ),
+        Parameter("step", float, None, gettext_noop("The distance between points; by default, the one seen."), 1e-9),
     ),
 )

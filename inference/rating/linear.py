@@ -63,9 +63,7 @@ class LinearModel:
         pull = (self.slope / self.noise)[worker] * (self.value - self.bias[worker])
         precision = ratings.task_sum(weight) + 1 / self.task_variance
         total = ratings.task_sum(pull) + self.expected / self.task_variance
-        others = np.where(
-            ratings.is_gold[task], self.gold[task], (total[task] - pull) / (precision[task] - weight)
-        )
+        others = np.where(ratings.is_gold[task], self.gold[task], (total[task] - pull) / (precision[task] - weight))
         return total / precision, 1 / precision, others
 
     def _learn(self, mean: np.ndarray, variance: np.ndarray) -> None:
@@ -78,9 +76,7 @@ class LinearModel:
         checkable = ratings.is_checkable[ratings.task].astype(float)
         sums = Moments.of(ratings, mean[ratings.task], self.value, checkable)
         sums.xx[:] += ratings.worker_sum(checkable * variance[ratings.task])
-        slope, bias, _ = sums.line(
-            self.roles @ SLOPES, SLOPE_ANSWERS * self.usual_noise, BIAS_ANSWERS * honest + 0.1
-        )
+        slope, bias, _ = sums.line(self.roles @ SLOPES, SLOPE_ANSWERS * self.usual_noise, BIAS_ANSWERS * honest + 0.1)
         # Each honest worker has about one vote on where the scale lies, however much they rated.
         vote = honest * sums.n / (sums.n + FULL_VOTE_ANSWERS) + 1e-9
         self.bias = bias - np.average(bias, weights=vote)

@@ -117,9 +117,7 @@ class OrdinalModel:
         self.hint_weight = max(self.hint_weight + gradient / curvature, 0)
         return safe_log(prior)
 
-    def _held_out(
-        self, counts: np.ndarray, taught: np.ndarray, prior: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _held_out(self, counts: np.ndarray, taught: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each task's probabilities with its own answers taken out of the tables, and `Belief.others`."""
         ratings, task, worker = self.ratings, self.ratings.task, self.ratings.worker
         own = taught[task]

@@ -29,20 +29,13 @@ class Moments:
         return cls(*(ratings.worker_sum(weight * term) for term in (1, x, y, x * x, x * y, y * y)))
 
     def line(
-        self,
-        usual_slope: np.ndarray | float,
-        slope_weight: np.ndarray | float,
-        offset_weight: np.ndarray | float,
+        self, usual_slope: np.ndarray | float, slope_weight: np.ndarray | float, offset_weight: np.ndarray | float
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ridge estimates of slope and offset, and the determinant of their equations."""
         xx, n = self.xx + slope_weight, self.n + offset_weight
         xy = self.xy + slope_weight * usual_slope
         determinant = xx * n - self.x**2
-        return (
-            (xy * n - self.x * self.y) / determinant,
-            (xx * self.y - self.x * xy) / determinant,
-            determinant,
-        )
+        return ((xy * n - self.x * self.y) / determinant, (xx * self.y - self.x * xy) / determinant, determinant)
 
     def squared_error(self, slope: np.ndarray, offset: np.ndarray) -> np.ndarray:
         explained = slope**2 * self.xx + 2 * slope * offset * self.x + offset**2 * self.n

@@ -46,8 +46,7 @@ class Scale:
         steps = (high - low) / (step or _common_step(np.union1d(values, [low, high])))
         if step and not np.isclose(steps, round(steps)):
             raise InferenceError(
-                _("Steps of %(step)g do not lead from %(low)g to %(high)g.")
-                % {"step": step, "low": low, "high": high}
+                _("Steps of %(step)g do not lead from %(low)g to %(high)g.") % {"step": step, "low": low, "high": high}
             )
         return cls(low, high, round(steps) + 1 if steps < MOST_POINTS else CONTINUOUS_POINTS)
 

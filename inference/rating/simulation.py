@@ -31,9 +31,7 @@ def simulate_ratings(
 
     noise = rng.uniform(0.06, 0.24, workers)[worker] * rng.lognormal(0, 0.3, tasks)[task]
     value = truth[task] + span * (rng.normal(0, 0.08, workers)[worker] + rng.normal(0, noise))
-    spam = np.where(
-        worker % 2, rng.integers(points, size=len(task)), rng.integers(points, size=workers)[worker]
-    )
+    spam = np.where(worker % 2, rng.integers(points, size=len(task)), rng.integers(points, size=workers)[worker])
     value = np.select([role[worker] == "spammer", role[worker] == "flipper"], [spam, span - value], value)
     task_ids, worker_ids = (
         np.char.add("t", np.arange(tasks).astype(str)),
@@ -42,8 +40,4 @@ def simulate_ratings(
     answers = pd.DataFrame(
         {"task": task_ids[task], "worker": worker_ids[worker], "label": value.round().clip(0, span) + 1}
     )
-    return (
-        answers,
-        pd.Series(truth + 1, pd.Index(task_ids, name="task"), name="label"),
-        pd.Series(role, worker_ids),
-    )
+    return (answers, pd.Series(truth + 1, pd.Index(task_ids, name="task"), name="label"), pd.Series(role, worker_ids))

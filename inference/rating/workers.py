@@ -16,9 +16,7 @@ def worker_table(ratings: Ratings, belief: Belief, score: np.ndarray) -> pd.Data
     task, scale = ratings.task, ratings.scale
     low, high = scale.stretch(ratings.value, (scale.size - 1) // 10 + 0.5)
     gold = ratings.gold[task]
-    close = np.where(
-        ratings.is_gold[task], (low <= gold) & (gold <= high), belief.chance_between(low, high, task)
-    )
+    close = np.where(ratings.is_gold[task], (low <= gold) & (gold <= high), belief.chance_between(low, high, task))
     checkable = ratings.is_checkable[task].astype(float)
     checked = ratings.worker_sum(checkable)
     right = ratings.worker_sum(checkable * close) + 1

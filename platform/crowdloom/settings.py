@@ -117,11 +117,7 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"polling_interval": 0.1}
     if CELERY_BROKER_URL.startswith("memory")
-    else {
-        "socket_connect_timeout": 1,
-        "socket_timeout": 5,
-        "max_retries": 0,
-    }
+    else {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
 )
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -237,9 +233,5 @@ LOGGING = {
     },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": env.str("CROWDLOOM_LOG_LEVEL", "WARNING")},
-    "loggers": {
-        "django": {"handlers": []},
-        "django.request": {"level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
-    },
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -1,5 +1,7 @@
 """Tokens, and what admins do."""
 
+from typing import Any
+
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -82,7 +84,9 @@ class OneUser(Endpoint):
     @extend_schema(request=UserChange, responses=UserShape)
     def patch(self, request: Request, user_id: int) -> Response:
         user = accounts.people().get(pk=user_id)
-        changes = {"role": user.role, "is_active": user.is_active} | self.given(UserChange, partial=True)
+        changes: dict[str, Any] = {"role": user.role, "is_active": user.is_active} | self.given(
+            UserChange, partial=True
+        )
         accounts.change_user(self.user, user, **changes)
         return Response(UserShape(user).data)
 

@@ -62,9 +62,7 @@ class Answers(Endpoint):
             Worker.Origin.MODEL if given["model"] else Worker.Origin.IMPORTED,
         )
         options = ReadingIn.options(given)
-        return self.accepted(
-            answer_import.start_answer_import(self.project, self.user, upload, options, origin)
-        )
+        return self.accepted(answer_import.start_answer_import(self.project, self.user, upload, options, origin))
 
 
 class Selection(serializers.Serializer):
@@ -164,6 +162,4 @@ class BonusShape(serializers.ModelSerializer):
 class Bonuses(WorkerEndpoint):
     @extend_schema(request=BonusShape, responses={201: BonusShape})
     def post(self, request: Request, project_id: int, worker_id: int) -> Response:
-        return Response(
-            BonusShape(pay.give_bonus(self.worker(), self.user, **self.given(BonusShape))).data, 201
-        )
+        return Response(BonusShape(pay.give_bonus(self.worker(), self.user, **self.given(BonusShape))).data, 201)

@@ -47,9 +47,5 @@ def reply_with_error(error: Exception, context: dict[str, Any]) -> Response | No
 
 def _messages(cause: Any) -> list[str]:
     if isinstance(cause, dict | list):
-        return [
-            text
-            for part in (cause.values() if isinstance(cause, dict) else cause)
-            for text in _messages(part)
-        ]
+        return [text for part in (cause.values() if isinstance(cause, dict) else cause) for text in _messages(part)]
     return [str(cause)]

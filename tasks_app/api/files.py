@@ -30,9 +30,7 @@ class AnswersIn(FileIn, ReadingIn):
 
 
 class ResultsIn(FileIn, ReadingIn):
-    kind = serializers.ChoiceField(
-        list(KINDS), required=False, help_text="By default, what the file looks like."
-    )
+    kind = serializers.ChoiceField(list(KINDS), required=False, help_text="By default, what the file looks like.")
 
 
 class NewFromResults(Endpoint):
@@ -44,9 +42,7 @@ class NewFromResults(Endpoint):
         """A project from Mechanical Turk's, Toloka's or Label Studio's results, or from any table of answers."""
         given = self.given(ResultsIn)
         upload, options = uploads.keep(given["file"]), ReadingIn.options(given)
-        return self.accepted(
-            answer_import.project_from_answers(self.user, upload, options, given.get("kind", ""))
-        )
+        return self.accepted(answer_import.project_from_answers(self.user, upload, options, given.get("kind", "")))
 
 
 class NewFromArchive(Endpoint):
@@ -133,9 +129,7 @@ class Exports(Endpoint):
     def post(self, request: Request, project_id: int) -> Response:
         """Write an export in the background; fetch it from `jobs/{id}/file/`."""
         given = self.given(ExportIn)
-        job = exports.start_export(
-            self.project, self.user, given["name"], given["min_confidence"], given["all"]
-        )
+        job = exports.start_export(self.project, self.user, given["name"], given["min_confidence"], given["all"])
         return self.accepted(job)
 
 

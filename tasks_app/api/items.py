@@ -27,12 +27,8 @@ class NewItem(serializers.Serializer):
 
 
 class ItemFiles(ReadingIn):
-    file = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True, max_length=1000), min_length=1
-    )
-    shown = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Columns that workers see."
-    )
+    file = serializers.ListField(child=serializers.FileField(allow_empty_file=True, max_length=1000), min_length=1)
+    shown = serializers.ListField(child=serializers.CharField(), required=False, help_text="Columns that workers see.")
 
 
 class ItemOut(serializers.Serializer):
@@ -52,13 +48,7 @@ class ItemEndpoint(Endpoint):
         kind = kind_of(self.project)
         outcomes = outcomes_of(kind, self.project.runs.succeeded().first(), items)
         return [
-            {
-                "number": item.pk,
-                "id": item.key,
-                "data": item.data,
-                "prepared": item.prepared,
-                "image": item.image_url,
-            }
+            {"number": item.pk, "id": item.key, "data": item.data, "prepared": item.prepared, "image": item.image_url}
             | {
                 "gold": item.gold,
                 "result": kind.answer_from_records(outcome.records) if outcome else None,
@@ -90,8 +80,7 @@ class Items(ItemEndpoint):
         return self.get_paginated_response(self.described(list(page or ())))
 
     @extend_schema(
-        request={"application/json": NewItem(many=True), "multipart/form-data": ItemFiles},
-        responses={202: JobOut},
+        request={"application/json": NewItem(many=True), "multipart/form-data": ItemFiles}, responses={202: JobOut}
     )
     def post(self, request: Request, project_id: int) -> Response:
         """A list of items, a table, or pictures. By default `id` is the key, and `text` and `image` are shown."""
@@ -101,9 +90,7 @@ class Items(ItemEndpoint):
             return self.accepted(adding.add_files(self.project, self.user, files, options, shown))
         # The body goes to the reader of JSON files as it is, which names the row of any fault.
         if not request.body.lstrip().startswith(b"["):
-            raise Invalid(
-                _('Send a JSON list such as [{"id": "1", "data": {"text": "…"}}], or a multipart file.')
-            )
+            raise Invalid(_('Send a JSON list such as [{"id": "1", "data": {"text": "…"}}], or a multipart file.'))
         file = ContentFile(request.body, "items.json")
         return self.accepted(adding.add_files(self.project, self.user, [file], {"encoding": "utf-8"}, None))
 

@@ -15,10 +15,7 @@ class StorableJsonParser(JSONParser):
     """Refuses at the door what a database could not keep."""
 
     def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
-        if (
-            int(parser_context["request"].META.get("CONTENT_LENGTH") or 0)
-            > settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        ):
+        if int(parser_context["request"].META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             raise ParseError(_("The request is too large, or has too many parts."))
         try:
             data = super().parse(stream, media_type, parser_context)

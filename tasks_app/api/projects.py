@@ -32,9 +32,7 @@ class Projects(Endpoint):
 
     @extend_schema(request=ProjectShape, responses={201: ProjectShape})
     def post(self, request: Request) -> Response:
-        return Response(
-            ProjectShape(projects.create_project(self.user, **self.given(ProjectShape))).data, 201
-        )
+        return Response(ProjectShape(projects.create_project(self.user, **self.given(ProjectShape))).data, 201)
 
 
 class OneProject(Endpoint):
@@ -91,12 +89,8 @@ class Figures(Endpoint):
         """What the dashboard shows."""
         run, audit = self.project.runs.succeeded().first(), review.audit_result(self.project)
         progress = asdict(dashboard.progress(self.project))
-        figures = {
-            name: str(value) if isinstance(value, Decimal) else value for name, value in progress.items()
-        }
-        return Response(
-            figures | {"audit": audit and audit._asdict(), "statistics": run.statistics if run else {}}
-        )
+        figures = {name: str(value) if isinstance(value, Decimal) else value for name, value in progress.items()}
+        return Response(figures | {"audit": audit and audit._asdict(), "statistics": run.statistics if run else {}})
 
 
 class ActionOut(serializers.Serializer):
@@ -113,10 +107,7 @@ class KindAction(Endpoint):
         """What only one kind can do; `kinds/` lists each action's fields."""
         data = request.data if isinstance(request.data, dict) else {}
         made = actions.perform(self.project, self.user, name, data, request.FILES)
-        reply = {
-            "project": made if isinstance(made, Project) else None,
-            "job": made if isinstance(made, Job) else None,
-        }
+        reply = {"project": made if isinstance(made, Project) else None, "job": made if isinstance(made, Job) else None}
         return Response(ActionOut(reply).data)
 
 
@@ -134,10 +125,7 @@ def _described(kind: Any) -> dict[str, Any]:
     return {
         "settings": {name: blank[name].initial for name in blank.fields},
         "methods": {
-            method.name: {
-                "suits": _(method.suits),
-                "parameters": {p.name: p.default for p in method.parameters},
-            }
+            method.name: {"suits": _(method.suits), "parameters": {p.name: p.default for p in method.parameters}}
             for method in kind.family.methods
         },
         "actions": {name: list(import_string(path).base_fields) for name, path in kind.actions.items()},
@@ -163,9 +151,7 @@ class Invites(Endpoint):
     @extend_schema(request=InviteShape, responses={201: InviteShape})
     def post(self, request: Request, project_id: int) -> Response:
         """With a `completion_code`, the link is for a Prolific study."""
-        return Response(
-            InviteShape(membership.create_invite(self.project, **self.given(InviteShape))).data, 201
-        )
+        return Response(InviteShape(membership.create_invite(self.project, **self.given(InviteShape))).data, 201)
 
 
 class OneInvite(Endpoint):

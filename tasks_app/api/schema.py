@@ -15,12 +15,10 @@ class HashedTokenScheme(TokenScheme):
 class SchemaWithErrors(AutoSchema):
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         refusal = OpenApiResponse(Error, "Refused: `code` is for programs, and `detail` for people.")
-        errors = {
-            code: self._get_response_for_code(refusal, code, ["application/json"]) for code in ("4XX", "503")
-        }
+        errors = {code: self._get_response_for_code(refusal, code, ["application/json"]) for code in ("4XX", "503")}
         return super()._get_response_bodies(direction) | errors
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         view: Any = self.view
         return f"{super().get_description()}\n\nFor {view.rule_for(self.method).value.partition(';')[0]}.".strip()
 

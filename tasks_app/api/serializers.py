@@ -18,18 +18,7 @@ class JobOut(serializers.ModelSerializer):
 
     class Meta:
         model = Job
-        fields = [
-            "id",
-            "project",
-            "run",
-            "title",
-            "state",
-            "progress",
-            "error",
-            "notices",
-            "created_at",
-            "finished_at",
-        ]
+        fields = ["id", "project", "run", "title", "state", "progress", "error", "notices", "created_at", "finished_at"]
 
 
 class ProjectShape(serializers.ModelSerializer):

@@ -37,16 +37,12 @@ class Next(Endpoint):
         found = leasing.next_assignment(self.user, project_id)
         if isinstance(found, Assignment):
             return Response(answering.presented(found))
-        return Response(
-            status=204, headers={"Retry-After": str(found.retry_after)} if found.retry_after else {}
-        )
+        return Response(status=204, headers={"Retry-After": str(found.retry_after)} if found.retry_after else {})
 
 
 class Submission(serializers.Serializer):
     answer = serializers.DictField()
-    next = serializers.BooleanField(
-        default=False, help_text="Also lease the next task, to save a round trip."
-    )
+    next = serializers.BooleanField(default=False, help_text="Also lease the next task, to save a round trip.")
 
 
 class Receipt(serializers.Serializer):

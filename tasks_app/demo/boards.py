@@ -20,15 +20,11 @@ def draw_board(random: Random) -> tuple[Image.Image, list[tuple]]:
         left = random.randint(130, 260)
         for x in range(left, left + 600, 100):
             pen.line(
-                [(x, top), (x, top + (-70 if top < 300 else 70)), (x + 60, 0 if top < 300 else 600)],
-                (34, 128, 82),
-                9,
+                [(x, top), (x, top + (-70 if top < 300 else 70)), (x + 60, 0 if top < 300 else 600)], (34, 128, 82), 9
             )
             is_good = random.random() > 0.17
             _draw_joint(pen, x, top, is_good, random)
-            joints.append(
-                (x - RADIUS, top - RADIUS, 2 * RADIUS, 2 * RADIUS, "good" if is_good else "defective")
-            )
+            joints.append((x - RADIUS, top - RADIUS, 2 * RADIUS, 2 * RADIUS, "good" if is_good else "defective"))
     pen.rounded_rectangle((110, 215, 850, 385), 10, (28, 29, 33), (225, 228, 220), 2)
     pen.text((480, 300), f"U{random.randint(1, 40)}", (170, 172, 176), anchor="mm", font_size=44)
     return picture.filter(ImageFilter.GaussianBlur(0.8)), joints
@@ -38,15 +34,11 @@ def _draw_joint(pen: ImageDraw.ImageDraw, x: int, y: int, is_good: bool, random:
     pen.circle((x, y), RADIUS, (190, 140, 70))
     if is_good:
         for radius in range(RADIUS - 2, 2, -2):
-            pen.circle(
-                (x - (RADIUS - radius) / 5, y - (RADIUS - radius) / 5), radius, (250 - 5 * radius,) * 3
-            )
+            pen.circle((x - (RADIUS - radius) / 5, y - (RADIUS - radius) / 5), radius, (250 - 5 * radius,) * 3)
     else:
         pen.circle((x, y), 8, (20, 20, 20))
         for _blob in range(5):
-            pen.circle(
-                (x + random.randint(-12, 4), y + random.randint(-12, 12)), 7, (random.randint(95, 140),) * 3
-            )
+            pen.circle((x + random.randint(-12, 4), y + random.randint(-12, 12)), 7, (random.randint(95, 140),) * 3)
 
 
 def build(builder: Builder) -> None:

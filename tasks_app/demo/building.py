@@ -11,9 +11,7 @@ from tasks_app.models import Project, User, Worker
 from tasks_app.services import adding, jobs, projects, uploads
 from tasks_app.services.answer_import import start_answer_import
 
-NOTE = (
-    "\n\n*This is a demo. Its items are generated, and the answers already here come from simulated workers.*"
-)
+NOTE = "\n\n*This is a demo. Its items are generated, and the answers already here come from simulated workers.*"
 
 
 class Builder:
@@ -23,11 +21,7 @@ class Builder:
         self.owner = owner
 
     def start(self, kind: str, title: str, instructions: str, **fields: Any) -> None:
-        fields |= {
-            "title": f"Demo: {title}",
-            "instructions": instructions + NOTE,
-            "access": Project.Access.OPEN,
-        }
+        fields |= {"title": f"Demo: {title}", "instructions": instructions + NOTE, "access": Project.Access.OPEN}
         self.project = projects.create_project(self.owner, kind, **fields)
 
     def add_table(self, items: pd.DataFrame) -> None:
@@ -45,9 +39,7 @@ class Builder:
         self._work_off()
 
     def finish(self, answers: pd.DataFrame) -> None:
-        numbers = {
-            name: f"simulated-{number:02}" for number, name in enumerate(answers["worker"].unique(), 1)
-        }
+        numbers = {name: f"simulated-{number:02}" for number, name in enumerate(answers["worker"].unique(), 1)}
         contents = answers.assign(worker=answers["worker"].map(numbers)).to_csv(index=False).encode()
         upload = uploads.keep(ContentFile(contents, "simulated answers.csv"))
         start_answer_import(self.project, self.owner, upload, origin=Worker.Origin.SIMULATED)

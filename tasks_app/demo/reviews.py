@@ -46,13 +46,9 @@ OPINIONS = {
 
 
 def _items(texts: dict, prefix: str) -> pd.DataFrame:
-    rows = [
-        (text.format(thing), label) for label, each in texts.items() for text, thing in product(each, THINGS)
-    ]
+    rows = [(text.format(thing), label) for label, each in texts.items() for text, thing in product(each, THINGS)]
     Random(0).shuffle(rows)
-    return pd.DataFrame(
-        rows, [f"{prefix}-{n + 1:03}" for n in range(len(rows))], ["text", "truth"]
-    ).rename_axis("id")
+    return pd.DataFrame(rows, [f"{prefix}-{n + 1:03}" for n in range(len(rows))], ["text", "truth"]).rename_axis("id")
 
 
 def build_topics(builder: Builder) -> None:
@@ -67,9 +63,7 @@ def build_topics(builder: Builder) -> None:
     )
     items = _items(MESSAGES, "message")
     builder.add_table(items[["text"]].reset_index())
-    crowd = simulate_crowd(
-        items["truth"][:76], n_workers=10, answers_per_task=3, accuracy=(0.7, 0.95), spammers=0.2
-    )
+    crowd = simulate_crowd(items["truth"][:76], n_workers=10, answers_per_task=3, accuracy=(0.7, 0.95), spammers=0.2)
     builder.finish(crowd.answers)
 
 

@@ -13,10 +13,7 @@ from tasks_app.demo.building import Builder
 
 def draw_bottle(height: str, colour: str, random: Random) -> Image.Image:
     picture = Image.new("RGB", (200, 200), (244, 241, 234))
-    top, half = (
-        random.randint(40, 55) if height == "tall" else random.randint(115, 130),
-        random.randint(24, 38),
-    )
+    top, half = (random.randint(40, 55) if height == "tall" else random.randint(115, 130), random.randint(24, 38))
     strong, weak = random.randint(185, 225), random.randint(40, 80)
     fill = (strong, weak, 60) if colour == "red" else (45, weak + 40, strong)
     pen = ImageDraw.Draw(picture)
@@ -32,8 +29,7 @@ def build(builder: Builder) -> None:
     )  # fmt: skip
     random, rng = Random(0), np.random.default_rng(0)
     kinds = {
-        f"bottle-{n + 1:02}.png": (random.choice(["tall", "short"]), random.choice(["red", "blue"]))
-        for n in range(72)
+        f"bottle-{n + 1:02}.png": (random.choice(["tall", "short"]), random.choice(["red", "blue"])) for n in range(72)
     }
     builder.add_pictures({name: draw_bottle(*looks, random) for name, looks in kinds.items()})
     crowd = two_attribute_crowd(honest=9, spammers=1)

@@ -57,9 +57,7 @@ class AnswerFile:
         self.table.faults.raise_any()
         if self.left_out:
             reasons = {"rejected": _("rejected"), "expired": _("expired"), "skipped": _("skipped")}
-            counts = ", ".join(
-                f"{count} {reasons[reason]}" for reason, count in sorted(self.left_out.items())
-            )
+            counts = ", ".join(f"{count} {reasons[reason]}" for reason, count in sorted(self.left_out.items()))
             self.table.notices.append(_("Work that was left out: %(counts)s.") % {"counts": counts})
 
 
@@ -79,7 +77,7 @@ def choose_field(table: Table, usable: Sequence[str], unusable: Sequence[str], c
             "These fields are not supported, because they hold neither choices, ratings nor boxes: %(fields)s."
         ) % {"fields": listing(unusable)}
     matches = [name for name in usable if chosen is None or name_key(name).endswith(name_key(chosen))]
-    matches = [chosen] if chosen in usable else matches
+    matches = [chosen] if chosen and chosen in usable else matches
     if len(matches) == 1:
         table.notices.extend([unsupported] if unsupported else [])
         return matches[0]
@@ -88,9 +86,7 @@ def choose_field(table: Table, usable: Sequence[str], unusable: Sequence[str], c
     if chosen and not matches:
         cause = _("There is no answer field “%(name)s”. Choose one of %(fields)s.")
     else:
-        cause = _(
-            "A project asks one question, and this file answers several. Choose the label from %(fields)s."
-        )
+        cause = _("A project asks one question, and this file answers several. Choose the label from %(fields)s.")
     cause %= {"name": excerpt(chosen), "fields": listing(usable, 40)}
     raise FieldNeeded(table.name, f"{cause} {unsupported}".strip(), usable)
 
@@ -98,9 +94,7 @@ def choose_field(table: Table, usable: Sequence[str], unusable: Sequence[str], c
 def family_of_labels(labels: Iterable[str]) -> str:
     """Three or more whole numbers close together are a scale; anything else is a choice."""
     distinct = {label.strip().replace("−", "-") for label in labels} - {""}
-    if len(distinct) < 3 or not all(
-        text.removeprefix("-").isdecimal() and len(text) < 4 for text in distinct
-    ):
+    if len(distinct) < 3 or not all(text.removeprefix("-").isdecimal() and len(text) < 4 for text in distinct):
         return "choice"
     numbers = [int(text) for text in distinct]
     is_scale = max(numbers) - min(numbers) < MOST_POINTS and distinct == set(map(str, numbers))

@@ -86,9 +86,7 @@ def _family_of(table: Table, sample: list[NumberedRow], options: ReadOptions) ->
         if all(map(table.find, names)):
             return family
     label = match_columns(table, FAMILIES["choice"].answer_columns, options).get("label")
-    return (
-        family_of_labels(cells[table.columns.index(label)] for _row, cells in sample) if label else "choice"
-    )
+    return family_of_labels(cells[table.columns.index(label)] for _row, cells in sample) if label else "choice"
 
 
 def _worker_columns(table: Table, mapping: dict[str, str]) -> list[str]:
@@ -100,17 +98,11 @@ def _share_labels(table: Table, sample: list[NumberedRow], workers: list[str]) -
     """Workers' columns draw on the same labels, which other columns do not."""
     used = [{label_key(cells[table.columns.index(w)]) for _row, cells in sample} - {""} for w in workers]
     used = [labels for labels in used if labels]
-    return len(used) > 1 and all(
-        any(labels & other for other in used if other is not labels) for labels in used
-    )
+    return len(used) > 1 and all(any(labels & other for other in used if other is not labels) for labels in used)
 
 
 def _long_rows(
-    table: Table,
-    rows: Iterator[NumberedRow],
-    columns: Sequence[Column],
-    mapping: dict[str, str],
-    decimal: str | None,
+    table: Table, rows: Iterator[NumberedRow], columns: Sequence[Column], mapping: dict[str, str], decimal: str | None
 ) -> Iterator[AnswerRow]:
     names = (*_ITEM_COLUMNS, "started_at", "submitted_at", "seconds")
     extras = {n: table.columns.index(c) for n in names if (c := table.find(n)) and c not in mapping.values()}
@@ -129,19 +121,12 @@ def _long_rows(
             details = Details(data, times.get("started_at"), times.get("submitted_at"), seconds)
         yield AnswerRow(number, values[0], values[1], values[2:], details)
     if unread_times:
-        notice = _(
-            "Times left out because they can be read in two ways or none: %(count)d. Write 2030-12-31."
-        )
+        notice = _("Times left out because they can be read in two ways or none: %(count)d. Write 2030-12-31.")
         table.notices.append(notice % {"count": unread_times})
 
 
 def _wide_rows(
-    table: Table,
-    rows: Iterator[NumberedRow],
-    task: str,
-    workers: list[str],
-    label: Column,
-    decimal: str | None,
+    table: Table, rows: Iterator[NumberedRow], task: str, workers: list[str], label: Column, decimal: str | None
 ) -> Iterator[AnswerRow]:
     shown = {name: column for name in _ITEM_COLUMNS if (column := table.find(name)) and column != task}
     sources = {worker: worker for worker in workers} | ({gold: GOLD} if (gold := table.find("gold")) else {})

@@ -58,8 +58,7 @@ class Archive:
 def _check_limits(entries: list[zipfile.ZipInfo]) -> None:
     if len(entries) > MAX_ARCHIVE_ENTRIES:
         raise Unreadable(
-            _("The archive has more than %(limit)d files. Split it into several.")
-            % {"limit": MAX_ARCHIVE_ENTRIES}
+            _("The archive has more than %(limit)d files. Split it into several.") % {"limit": MAX_ARCHIVE_ENTRIES}
         )
     if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
         raise Unreadable(
@@ -73,9 +72,7 @@ def _paths(entries: list[zipfile.ZipInfo]) -> list[str]:
     unmarked = {
         entry: entry.orig_filename.encode("cp437")
         for entry in entries
-        if not entry.flag_bits & _UTF8_NAME
-        and not entry.filename.isascii()
-        and entry.filename == entry.orig_filename
+        if not entry.flag_bits & _UTF8_NAME and not entry.filename.isascii() and entry.filename == entry.orig_filename
     }
     match = from_bytes(b"\n".join(unmarked.values()), cp_isolation=["utf_8", "gb18030", "cp437"]).best()
     encoding = match.encoding if match else "cp437"

@@ -15,17 +15,13 @@ def read(file: IO[bytes], name: str) -> list[Board]:
     try:
         document = json.loads(Text(file, name).head(-1))
         boards = {
-            str(image["id"]): Board(
-                str(image["file_name"]), size=stated_size(image.get("width"), image.get("height"))
-            )
+            str(image["id"]): Board(str(image["file_name"]), size=stated_size(image.get("width"), image.get("height")))
             for image in document["images"]
         }
         labels = {str(each["id"]): str(each["name"]) for each in document.get("categories", [])}
         annotations = [dict(annotation) for annotation in document["annotations"]]
     except json.JSONDecodeError as error:
-        raise BadFile(
-            name, _("This is not valid JSON: %(cause)s.") % {"cause": error.msg}, error.lineno
-        ) from None
+        raise BadFile(name, _("This is not valid JSON: %(cause)s.") % {"cause": error.msg}, error.lineno) from None
     except BadFile:
         raise
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError):

@@ -61,11 +61,7 @@ def read_cell(column: Column, text: str, decimal: str | None) -> Any:
 
 
 def typed_rows(
-    table: Table,
-    rows: Iterable[NumberedRow],
-    columns: Sequence[Column],
-    mapping: dict[str, str],
-    decimal: str | None,
+    table: Table, rows: Iterable[NumberedRow], columns: Sequence[Column], mapping: dict[str, str], decimal: str | None
 ) -> Iterator[tuple[int, list[Any], list[str]]]:
     """Each row's number, its values for `columns` and its raw cells. Bad rows go to the table's faults."""
     places = [(c, table.columns.index(mapping[c.name]) if c.name in mapping else None) for c in columns]

@@ -32,9 +32,7 @@ def read(file: IO[bytes], name: str, options: ReadOptions, expected: Collection[
     except PasswordError:
         raise BadFile(name, _("The workbook has a password. Save a copy without one.")) from None
     except (CalamineError, zipfile.BadZipFile):
-        raise BadFile(
-            name, _("This is not a workbook that can be opened. Save it as .xlsx or CSV.")
-        ) from None
+        raise BadFile(name, _("This is not a workbook that can be opened. Save it as .xlsx or CSV.")) from None
     reached = 0
 
     def tracked() -> Iterator[NumberedRow]:
@@ -65,17 +63,11 @@ def _check_size(file: IO[bytes], name: str) -> None:
                 corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3}\d{1,7})"', sheet.read(4096))
             row, column = xl_cell_to_rowcol(corner[1].decode()) if corner else (0, 0)
             if corner and (row + 1) * (column + 1) > limits.WORKBOOK_CELLS:
-                cause = _(
-                    "A sheet reaches to cell %(cell)s, over the limit of %(limit)s cells. Save it as CSV."
-                )
-                raise BadFile(
-                    name, cause % {"cell": corner[1].decode(), "limit": f"{limits.WORKBOOK_CELLS:,}"}
-                )
+                cause = _("A sheet reaches to cell %(cell)s, over the limit of %(limit)s cells. Save it as CSV.")
+                raise BadFile(name, cause % {"cell": corner[1].decode(), "limit": f"{limits.WORKBOOK_CELLS:,}"})
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, name: str, chosen: str | None, expected: Collection[str]
-) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, name: str, chosen: str | None, expected: Collection[str]) -> CalamineSheet:
     if chosen and chosen not in book.sheet_names:
         cause = _("There is no sheet “%(sheet)s”. The workbook has %(sheets)s.")
         raise BadFile(name, cause % {"sheet": excerpt(chosen), "sheets": listing(book.sheet_names)})
@@ -106,9 +98,7 @@ def _as_text(value: Any) -> str:
 
 def write(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
-        with xlsxwriter.Workbook(
-            file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        ) as book:
+        with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             sheet.set_row(0, None, book.add_format({"bold": True}))

@@ -47,9 +47,7 @@ def answer_frames(found: AnswerFile, family: Family) -> AnswerFrames:
     for row in found:
         (gold if row.worker == GOLD else answers).add(row.number, (row.task, row.worker, *row.values))
     frame = answers.frame()
-    unused = [
-        c.name for c in family.answer_columns if c.name in ("other", "name") and c.name not in found.mapping
-    ]
+    unused = [c.name for c in family.answer_columns if c.name in ("other", "name") and c.name not in found.mapping]
     known = gold.frame()[[column.name for column in family.truth_columns]] if gold.numbers else None
     return AnswerFrames(frame.drop(columns=unused), known if known is None else known.drop_duplicates())
 

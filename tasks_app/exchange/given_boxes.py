@@ -19,11 +19,7 @@ MAX_FILE_BYTES = 256 * MEGABYTE
 
 def read_boards(files: list[tuple[str, IO[bytes]]]) -> list[Board]:
     """From tables, COCO, Pascal VOC or YOLO files, loose or in ZIPs."""
-    loose = [
-        entry
-        for name, file in files
-        for entry in (_unpack(name, file) if is_archive(name) else [(name, file)])
-    ]
+    loose = [entry for name, file in files for entry in (_unpack(name, file) if is_archive(name) else [(name, file)])]
     labels: dict[str, str] = {}
     for name, file in loose:
         labels |= yolo.read_names(file, name) if yolo.is_names_file(name) else {}
@@ -39,9 +35,7 @@ def read_boards(files: list[tuple[str, IO[bytes]]]) -> list[Board]:
         elif suffix in ("csv", "tsv", "xlsx", "xls", "ods", "jsonl", "parquet"):
             boards += _from_table(file, name)
     if not boards:
-        raise BadFile(
-            files[0][0], _("There are no boxes in this. Upload CSV, COCO, YOLO or Pascal VOC files.")
-        )
+        raise BadFile(files[0][0], _("There are no boxes in this. Upload CSV, COCO, YOLO or Pascal VOC files."))
     return boards
 
 
@@ -49,9 +43,7 @@ def _unpack(name: str, file: IO[bytes]) -> list[tuple[str, IO[bytes]]]:
     try:
         archive = Archive(cast(BinaryIO, file))
         wanted = [
-            n
-            for n in archive.names
-            if n.lower().endswith((".json", ".xml", ".txt", ".csv")) or yolo.is_names_file(n)
+            n for n in archive.names if n.lower().endswith((".json", ".xml", ".txt", ".csv")) or yolo.is_names_file(n)
         ]
         return [(path, io.BytesIO(archive.read(path, MAX_FILE_BYTES))) for path in wanted]
     except Unreadable as error:
@@ -59,7 +51,7 @@ def _unpack(name: str, file: IO[bytes]) -> list[tuple[str, IO[bytes]]]:
 
 
 def _from_table(file: IO[bytes], name: str) -> list[Board]:
-    boxes, faults = defaultdict(list), Faults(name)
+    boxes, faults = defaultdict[str, list](list), Faults(name)
     for number, image, x, y, width, height, label in (
         read_known(file, name, FAMILY, ReadOptions()).fillna(0).itertuples()
     ):

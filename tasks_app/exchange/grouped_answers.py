@@ -38,9 +38,8 @@ class GroupedAnswers:
         ordered = "SELECT task, row FROM rows ORDER BY min(rowid) OVER (PARTITION BY task), rowid"
         for task, stored in groupby(self._store.execute(ordered), lambda pair: pair[0]):
             answers: Answers = {}
-            for *fields, details in (pickle.loads(row) for _task, row in stored):
-                row = AnswerRow(*fields, Details(*details))
-                answers.setdefault(row.worker, []).append(row)
+            for number, _task, worker, values, details in (pickle.loads(row) for _task, row in stored):
+                answers.setdefault(worker, []).append(AnswerRow(number, task, worker, values, Details(*details)))
             yield task, answers
 
     def close(self) -> None:

@@ -20,7 +20,8 @@ class ItemRow(NamedTuple):
     number: int
     key: str
     data: dict[str, str]
-    gold: str
+    gold: Any
+    """The cell's text, until a kind has read it."""
     explanation: str
 
 
@@ -37,7 +38,7 @@ class ItemFile:
     @property
     def data_columns(self) -> dict[str, str]:
         """The file's name → the stored one. “Text” and “TEXT ” are the `text` that projects show by default."""
-        stored = {}
+        stored: dict[str, str] = {}
         for column in self.table.columns:
             if column not in self.mapping.values() or name_key(column) in ("text", "image"):
                 usual = name_key(column) if name_key(column) in _KNOWN_DATA else column

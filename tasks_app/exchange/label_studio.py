@@ -43,9 +43,7 @@ def read(table: Table, file: IO[bytes], options: ReadOptions) -> AnswerFile:
             table.faults.add(number, _malformed())
     table.faults.raise_any()
     usable = [name for name, family in families.items() if family]
-    control = choose_field(
-        table, usable, [n for n in families if n not in usable], options.columns.get("label")
-    )
+    control = choose_field(table, usable, [n for n in families if n not in usable], options.columns.get("label"))
     found = AnswerFile(table, "Label Studio", families[control] or "", mapping={"label": control})
     found.multiple = control in several
 
@@ -67,9 +65,7 @@ def _malformed() -> str:
 
 
 def _works(task: Json) -> list[Json]:
-    predictions = [
-        each | {"is_model": True} for each in task.get("predictions") or [] if isinstance(each, dict)
-    ]
+    predictions = [each | {"is_model": True} for each in task.get("predictions") or [] if isinstance(each, dict)]
     return [*(task.get("annotations") or []), *predictions]
 
 
@@ -84,9 +80,7 @@ def _rows(found: AnswerFile, number: int, task: Json, control: str) -> Iterator[
         details = Details(data, None, read_time(work.get("created_at") or ""), seconds, "is_model" in work)
         results = [each for each in work.get("result") or [] if each.get("from_name") == control]
         for worker in [_worker(work), *([GOLD] if work.get("ground_truth") else [])]:
-            yield from (
-                AnswerRow(number, key, worker, row, details) for row in _values(found.family, results)
-            )
+            yield from (AnswerRow(number, key, worker, row, details) for row in _values(found.family, results))
 
 
 def _worker(work: Json) -> str:

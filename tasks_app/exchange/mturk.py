@@ -42,9 +42,7 @@ def read(table: Table, options: ReadOptions) -> AnswerFile:
 
 
 def _details(record: dict[str, str]) -> Details:
-    data = {
-        name.removeprefix("Input."): filled(text) for name, text in record.items() if name[:6] == "Input."
-    }
+    data = {name.removeprefix("Input."): filled(text) for name, text in record.items() if name[:6] == "Input."}
     seconds = record.get("WorkTimeInSeconds", "").strip()
     started, submitted = (read_time(record.get(name, "")) for name in ("AcceptTime", "SubmitTime"))
     return Details(data, started, submitted, read_number(seconds) if seconds else None)

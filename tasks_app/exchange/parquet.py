@@ -48,9 +48,7 @@ def read(file: IO[bytes], name: str) -> Source:
         except (arrow.ArrowException, OSError, TypeError):
             raise damaged from None
 
-    return Source(
-        "Parquet", parquet.schema_arrow.names, rows(), lambda: reached / (parquet.metadata.num_rows or 1)
-    )
+    return Source("Parquet", parquet.schema_arrow.names, rows(), lambda: reached / (parquet.metadata.num_rows or 1))
 
 
 def write(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
@@ -69,9 +67,7 @@ def write(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[byt
         with arrow.parquet.ParquetWriter(file, schema) as writer:
             for _batch in range(batches):
                 arrays = [
-                    [value if value is None else as_text(value) for value in values]
-                    if kind == "string"
-                    else values
+                    [value if value is None else as_text(value) for value in values] if kind == "string" else values
                     for kind, values in zip(map(_type_name, seen), pickle.load(waiting), strict=True)
                 ]
                 writer.write_batch(arrow.record_batch(arrays, schema=schema))

@@ -45,9 +45,7 @@ class Table:
                 return name
             matches = [column for column in self.columns if name_key(column) == name_key(name) != ""]
             if len(matches) > 1:
-                cause = _(
-                    "The columns %(columns)s could each be “%(name)s”. Choose one, or rename the others."
-                )
+                cause = _("The columns %(columns)s could each be “%(name)s”. Choose one, or rename the others.")
                 raise BadFile(self.name, cause % {"columns": listing(matches), "name": excerpt(name)})
             if matches:
                 return matches[0]
@@ -69,14 +67,10 @@ class Table:
         if not self.columns:
             raise BadFile(self.name, _("The file is empty."))
         if len(self.columns) > limits.COLUMNS:
-            cause = _("There are more columns than the limit of %(limit)s.") % {
-                "limit": f"{limits.COLUMNS:,}"
-            }
+            cause = _("There are more columns than the limit of %(limit)s.") % {"limit": f"{limits.COLUMNS:,}"}
             raise BadFile(self.name, cause, row)
         if _BROKEN.search("".join(self.columns)):
-            raise BadFile(
-                self.name, _("This does not look like a table: its header is not readable text."), row
-            )
+            raise BadFile(self.name, _("This does not look like a table: its header is not readable text."), row)
         if repeated := [column for column, count in Counter(self.columns).items() if count > 1]:
             cause = _("More than one column is called %(columns)s. Give each its own name.")
             raise BadFile(self.name, cause % {"columns": listing(repeated)}, row)
@@ -130,9 +124,7 @@ class Table:
                 )
             else:
                 continue
-            self.faults.add(
-                number, cause % {"column": excerpt(column), "limit": f"{limits.CELL_CHARACTERS:,}"}
-            )
+            self.faults.add(number, cause % {"column": excerpt(column), "limit": f"{limits.CELL_CHARACTERS:,}"})
             return False
         return True
 

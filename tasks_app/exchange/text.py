@@ -74,11 +74,9 @@ def _encoding_of(file: IO[bytes], name: str) -> str:
         sample += file.readline(limits.RECORD_CHARACTERS)
         sample += bytes(-len(sample) % 4)
     matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=list(ENCODINGS), threshold=1.0, preemptive_behaviour=False
+        sample, cp_isolation=list(ENCODINGS), threshold=float("inf"), preemptive_behaviour=False
     )
     match = max(matches, key=lambda each: each.encoding == "utf_8", default=None)  # Best first.
     if match is None:
-        raise BadFile(
-            name, _("This is not text in an encoding we recognise. Choose one, or save it as UTF-8.")
-        )
+        raise BadFile(name, _("This is not text in an encoding we recognise. Choose one, or save it as UTF-8."))
     return match.encoding.replace("_", "-")

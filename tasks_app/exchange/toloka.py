@@ -56,8 +56,6 @@ def read(table: Table, options: ReadOptions) -> AnswerFile:
 def _details(record: dict[str, str], tasks_on_page: int) -> Details:
     """Toloka times a whole page of tasks, so each gets an equal share."""
     data = {name.removeprefix("INPUT:"): text for name, text in record.items() if name.startswith("INPUT:")}
-    started, submitted = (
-        read_time(record.get(f"ASSIGNMENT:{name}", "")) for name in ("started", "submitted")
-    )
+    started, submitted = (read_time(record.get(f"ASSIGNMENT:{name}", "")) for name in ("started", "submitted"))
     seconds = (submitted - started).total_seconds() / tasks_on_page if started and submitted else None
     return Details(data, started, submitted, seconds)

@@ -37,11 +37,7 @@ class ReadingForm(forms.Form):
         label=_("Encoding"), required=False, choices=[_AUTOMATIC, *((e, e) for e in _ENCODINGS)]
     )
     header_row = forms.IntegerField(
-        label=_("Header row"),
-        required=False,
-        min_value=0,
-        max_value=10_000,
-        help_text=_("0 if there is none."),
+        label=_("Header row"), required=False, min_value=0, max_value=10_000, help_text=_("0 if there is none.")
     )
     sheet = forms.CharField(label=_("Sheet"), required=False)
     decimal = forms.ChoiceField(
@@ -58,20 +54,13 @@ class ReadingForm(forms.Form):
         options = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
         options |= {"separator": "\t"} if options.get("separator") == "tab" else {}
         options |= {"wide": options["wide"] == "wide"} if "wide" in options else {}
-        chosen = {
-            name.removeprefix("column-"): self.data[name] for name in self.data if name.startswith("column-")
-        }
+        chosen = {name.removeprefix("column-"): self.data[name] for name in self.data if name.startswith("column-")}
         return options | {"columns": {role: name[1:] for role, name in chosen.items() if name}}
 
 
 def column_choices(preview: Preview, chosen: dict[str, str]) -> list[dict[str, Any]]:
     """For each role, its menu. A column is sent as “=name”, so that “=” can mean none and blank automatic."""
     return [
-        {
-            "role": role,
-            "found": preview.mapping.get(role),
-            "chosen": chosen.get(role),
-            "columns": preview.columns,
-        }
+        {"role": role, "found": preview.mapping.get(role), "chosen": chosen.get(role), "columns": preview.columns}
         for role in preview.roles
     ]

@@ -28,9 +28,7 @@ class ProjectForm(forms.ModelForm):
     target_confidence = PercentField(
         _("Target confidence, in %"), 1, 100, _("Higher is surer, and costs more answers.")
     )
-    gold_share = PercentField(
-        _("Hidden checks, in % of tasks"), 0, 50, _("Items with gold, mixed in unnoticed.")
-    )
+    gold_share = PercentField(_("Hidden checks, in % of tasks"), 0, 50, _("Items with gold, mixed in unnoticed."))
     pass_mark = PercentField(_("Pass mark, in %"), 0, 100)
     shown_columns = forms.MultipleChoiceField(
         label=_("Columns that workers see"), required=False, widget=forms.CheckboxSelectMultiple
@@ -63,8 +61,8 @@ class ProjectForm(forms.ModelForm):
 class RunForm(forms.Form):
     """One method's parameters."""
 
-    def __init__(self, method: Method, options: list[Parameter], *given: Any) -> None:
-        super().__init__(*given, prefix=method.name, use_required_attribute=False)
+    def __init__(self, method: Method, options: list[Parameter], data: Any) -> None:
+        super().__init__(data, prefix=method.name, use_required_attribute=False)
         self.method = method
         for parameter in (*options, *method.parameters):
             self.fields[parameter.name] = _field_for(parameter)
@@ -76,12 +74,7 @@ class RunForm(forms.Form):
 
 
 def _field_for(parameter: Parameter) -> forms.Field:
-    shared = {
-        "label": parameter.name,
-        "initial": parameter.default,
-        "help_text": _(parameter.help),
-        "required": False,
-    }
+    shared = {"label": parameter.name, "initial": parameter.default, "help_text": _(parameter.help), "required": False}
     if parameter.choices:
         return forms.ChoiceField(choices=[(choice, choice) for choice in parameter.choices], **shared)
     if parameter.type is bool:

@@ -8,16 +8,7 @@ from tasks_app.kinds.pcb import Pcb
 from tasks_app.kinds.rating import Rating
 from tasks_app.models import Project
 
-KINDS: dict[str, type[Kind]] = {
-    kind.name: kind
-    for kind in (
-        Choice,
-        Rating,
-        Keyphrase,
-        Pcb,
-        Grouping,
-    )
-}
+KINDS: dict[str, type[Kind]] = {kind.name: kind for kind in (Choice, Rating, Keyphrase, Pcb, Grouping)}
 
 
 def kind_of(project: Project) -> Kind:

@@ -28,10 +28,7 @@ LONGEST_OTHER = 1000
 class ChoiceSettings(SettingsForm):
     question = forms.CharField(label=gettext_lazy("Question"), max_length=500, required=False)
     options = LinesField(
-        label=gettext_lazy("Options"),
-        help_text=gettext_lazy("One to a line."),
-        fewest=2,
-        most=MAX_OPTIONS - 1,
+        label=gettext_lazy("Options"), help_text=gettext_lazy("One to a line."), fewest=2, most=MAX_OPTIONS - 1
     )
     multiple = forms.BooleanField(label=gettext_lazy("Workers may tick several"), required=False)
     other = forms.BooleanField(label=gettext_lazy("Offer “other”, with a text box"), required=False)
@@ -40,9 +37,7 @@ class ChoiceSettings(SettingsForm):
 class Choice(Kind):
     name = "choice"
     title = gettext_lazy("Multiple choice")
-    summary = gettext_lazy(
-        "Workers pick from your options: for sorting texts or pictures into known classes."
-    )
+    summary = gettext_lazy("Workers pick from your options: for sorting texts or pictures into known classes.")
     family = FAMILY
     settings_form = ChoiceSettings
 
@@ -108,9 +103,7 @@ class Choice(Kind):
         return 1 - jaccard_distance(_ticks(answer), _ticks(truth))
 
     def label_studio_results(self, answer: Answer, item: Item) -> list[dict[str, Any]]:
-        return [
-            label_studio.result("choices", {"choices": _ticks(answer)}, "image" if item.image else "text")
-        ]
+        return [label_studio.result("choices", {"choices": _ticks(answer)}, "image" if item.image else "text")]
 
     def family_options(self) -> dict[str, Any]:
         return {"multiple": self.settings["multiple"], "options": self.labels.options}

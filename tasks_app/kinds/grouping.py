@@ -49,9 +49,7 @@ class GroupingSettings(SettingsForm):
 class Grouping(Kind):
     name = "grouping"
     title = gettext_lazy("Image grouping")
-    summary = gettext_lazy(
-        "Workers sort small sets as they see fit: for finding categories you don't know yet."
-    )
+    summary = gettext_lazy("Workers sort small sets as they see fit: for finding categories you don't know yet.")
     family = FAMILY
     settings_form = GroupingSettings
     is_wide = True
@@ -98,16 +96,14 @@ class Grouping(Kind):
         if not all(isinstance(token, str) for token in placed) or sorted(placed) != sorted(context["items"]):
             raise Invalid(_("Put each of the task's items in exactly one group."), field="answer")
         named = zip(groups, names, strict=False)
-        return _answer(
-            (group, text_in({"name": name}, "name", LONGEST_NAME)) for group, name in named if group
-        )
+        return _answer((group, text_in({"name": name}, "name", LONGEST_NAME)) for group, name in named if group)
 
     def answer_rows(self, answer: Answer) -> list[tuple]:
         groups = enumerate(zip(answer["groups"], answer["names"], strict=True), 1)
         return [(token, str(number), name) for number, (group, name) in groups for token in group]
 
     def answer_from_rows(self, rows: list[Sequence[Any]]) -> Answer | None:
-        groups, names = defaultdict(list), {}
+        groups, names = defaultdict(list), dict[str, str]()
         for token, group, name in {row[0]: row for row in rows}.values():
             groups[group].append(token)
             names[group] = names.get(group) or name[:LONGEST_NAME]
@@ -120,9 +116,7 @@ class Grouping(Kind):
         if "label" in answer:
             return answer["label"]
         count, names = len(answer["groups"]), ", ".join(filter(None, answer["names"]))
-        return ngettext("%(count)d group", "%(count)d groups", count) % {"count": count} + (
-            names and f": {names}"
-        )
+        return ngettext("%(count)d group", "%(count)d groups", count) % {"count": count} + (names and f": {names}")
 
     def label_studio_results(self, answer: Answer, item: Item) -> list[dict[str, Any]]:
         return self.verdict_kind(None).label_studio_results(answer, item)

@@ -56,7 +56,7 @@ def apply_names(project: Project, result: Result) -> None:
     result.labels = labels.assign(cluster=labels["cluster"].map(names)).join(places, on="item")
     if result.probas is not None:
         result.probas = result.probas.rename(columns=names).T.groupby(level=0, sort=False).sum().T
-    workers_names = defaultdict(list)
+    workers_names = defaultdict[str, list](list)
     for cluster, used in result.extras["names"].items():
         workers_names[names.get(cluster, cluster)] += used
     result.extras["names"] = dict(workers_names)
@@ -95,14 +95,9 @@ def cluster_names(project: Project, run: Run | None) -> list[str]:
 def galleries(run: Run, chosen: str | None, number: Any) -> dict[str, Any]:
     clusters = members_by_cluster(run)
     page = Paginator(clusters[chosen], PAGE_ITEMS).get_page(number) if chosen in clusters else None
-    if page:
-        shown = {str(chosen): list(page)}
-    else:
-        shown = {name: _preview(members) for name, members in clusters.items()}
+    shown = {str(chosen): list(page)} if page else {name: _preview(members) for name, members in clusters.items()}
     tiles = [] if page else _map(clusters)
-    wanted = {member.item for members in shown.values() for member in members} | {
-        tile["item"] for tile in tiles
-    }
+    wanted = {member.item for members in shown.values() for member in members} | {tile["item"] for tile in tiles}
     items = Item.objects.defer("features").in_bulk(wanted)
     return {
         "page": page,
@@ -128,9 +123,7 @@ def _preview(members: list[Member]) -> list[Member]:
 
 def _map(clusters: dict[str, list[Member]]) -> list[dict[str, Any]]:
     """A sample of the items, each in the free cell of a grid that is nearest to its place."""
-    everyone = [
-        (number % 8, member) for number, members in enumerate(clusters.values()) for member in members
-    ]
+    everyone = [(number % 8, member) for number, members in enumerate(clusters.values()) for member in members]
     if len(clusters) < 2:
         return []
     sample = Random(0).sample(everyone, min(len(everyone), MAP_ITEMS))
@@ -138,13 +131,9 @@ def _map(clusters: dict[str, list[Member]]) -> list[dict[str, Any]]:
     places = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
     cells = np.indices((MAP_COLUMNS, MAP_ROWS), float).reshape(2, -1).T
     tiles = []
-    for (number, member), place in zip(
-        sample, places * (MAP_COLUMNS - 9, MAP_ROWS - 7) + (4, 3), strict=True
-    ):
+    for (number, member), place in zip(sample, places * (MAP_COLUMNS - 9, MAP_ROWS - 7) + (4, 3), strict=True):
         nearest = ((cells - place) ** 2).sum(axis=1).argmin()
-        tiles.append(
-            {"item": member.item, "number": number, "x": int(cells[nearest, 0]), "y": int(cells[nearest, 1])}
-        )
+        tiles.append({"item": member.item, "number": number, "x": int(cells[nearest, 0]), "y": int(cells[nearest, 1])})
         cells[nearest] = np.inf
     return tiles
 
@@ -155,9 +144,7 @@ def pair_rows(project: Project) -> Iterator[Sequence[Any]]:
     answers = project.assignments.in_force().order_by("pk").values_list("task__key", "worker__name", "answer")
     for hit, worker, answer in answers.iterator():
         group_of = {keys[token]: number for number, group in enumerate(answer["groups"]) for token in group}
-        yield from (
-            (hit, worker, a, b, int(group_of[a] == group_of[b])) for a, b in combinations(sorted(group_of), 2)
-        )
+        yield from ((hit, worker, a, b, int(group_of[a] == group_of[b])) for a, b in combinations(sorted(group_of), 2))
 
 
 def embedding_rows(project: Project) -> Iterator[Sequence[Any]]:

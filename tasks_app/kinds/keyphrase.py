@@ -56,11 +56,7 @@ class Keyphrase(Kind):
     family = FAMILY
     settings_form = KeyphraseSettings
     is_wide = True
-    defaults = {
-        "answers_per_task": 7,
-        "time_limit_seconds": 300,
-        "shown_columns": ["title", "abstract", "text"],
-    }
+    defaults = {"answers_per_task": 7, "time_limit_seconds": 300, "shown_columns": ["title", "abstract", "text"]}
     overlap_hint = gettext_lazy("6 to 8 workers per document work well.")
     gold_columns = ("keyphrases", "keywords")
     actions = {"candidates": "tasks_app.services.documents.EditCandidates"}
@@ -82,9 +78,7 @@ class Keyphrase(Kind):
 
     def _given_candidates(self, data: dict[str, Any]) -> dict[str, Any] | Invalid | None:
         if not self.document(data).strip():
-            return Invalid(
-                _("The document is empty. Its text goes in a column such as “text” or “abstract”.")
-            )
+            return Invalid(_("The document is empty. Its text goes in a column such as “text” or “abstract”."))
         try:
             check_length(self.document(data))
             given = data.get("candidates")
@@ -110,8 +104,7 @@ class Keyphrase(Kind):
 
     def clean_answer(self, answer: Answer, item: Item | None, context: dict[str, Any]) -> Answer:
         entries = [
-            only_keys(e, "phrase", "rating")
-            for e in list_in(only_keys(answer, "phrases"), "phrases", MOST_PHRASES)
+            only_keys(e, "phrase", "rating") for e in list_in(only_keys(answer, "phrases"), "phrases", MOST_PHRASES)
         ]
         phrases = [checked_phrase(text_in(entry, "phrase", LONGEST_PHRASE)) for entry in entries]
         ratings = [checked_point(entry.get("rating"), IMPORTANCE) for entry in entries]
@@ -145,15 +138,11 @@ class Keyphrase(Kind):
         keyphrase_results.mark_origin(self.project, result)
 
     def answer_from_records(self, records: list[Record]) -> Answer:
-        return {
-            "phrases": [{"phrase": r["phrase"], "rating": round(r.get("importance") or 0)} for r in records]
-        }
+        return {"phrases": [{"phrase": r["phrase"], "rating": round(r.get("importance") or 0)} for r in records]}
 
     def records_from_answer(self, answer: Answer) -> list[Record]:
         ranked = sorted(answer["phrases"], key=lambda entry: -entry["rating"])
-        return [
-            {"rank": n, "phrase": e["phrase"], "importance": e["rating"]} for n, e in enumerate(ranked, 1)
-        ]
+        return [{"rank": n, "phrase": e["phrase"], "importance": e["rating"]} for n, e in enumerate(ranked, 1)]
 
     def summarise(self, result: Result, answers: pd.DataFrame, gold: pd.DataFrame | None) -> dict[str, Any]:
         return keyphrase_results.summarise(self.project, result, answers, gold)
@@ -178,9 +167,7 @@ def _merged(candidates: list[str], phrases: list[str], ratings: list[int]) -> An
 def checked_phrase(text: str) -> str:
     phrase = tidy(text)
     if len(phrase) > LONGEST_PHRASE or not phrase_key(phrase):
-        message = _(
-            "“%(phrase)s” is not a phrase: it needs a letter or digit, and at most %(most)d characters."
-        )
+        message = _("“%(phrase)s” is not a phrase: it needs a letter or digit, and at most %(most)d characters.")
         raise Invalid(message % {"phrase": excerpt(text), "most": LONGEST_PHRASE}, field="answer")
     return phrase
 

@@ -35,9 +35,7 @@ def mark_origin(project: Project, result: Result) -> None:
     ]
 
 
-def summarise(
-    project: Project, result: Result, answers: pd.DataFrame, gold: pd.DataFrame | None
-) -> dict[str, Any]:
+def summarise(project: Project, result: Result, answers: pd.DataFrame, gold: pd.DataFrame | None) -> dict[str, Any]:
     candidates, supplemented = _candidates(project), set()
     by_order: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     given = project.assignments.in_force().values_list(
@@ -65,11 +63,7 @@ def summarise(
         "supplemented": len(supplemented) / len(result.workers),
         "orders": orders,
         "scores": [
-            {
-                "top": top,
-                "crowd": mean_scores(crowd, truth, top),
-                "machine": mean_scores(candidates, truth, top),
-            }
+            {"top": top, "crowd": mean_scores(crowd, truth, top), "machine": mean_scores(candidates, truth, top)}
             for top in (TOPS if truth else ())
         ],
     }

@@ -93,18 +93,10 @@ class Pcb(Kind):
 
     def clean_answer(self, answer: Answer, item: Item | None, context: dict[str, Any]) -> Answer:
         assert item
-        boxes = [
-            self._box(only_keys(box, *FIELDS))
-            for box in list_in(only_keys(answer, "boxes"), "boxes", MOST_BOXES)
-        ]
+        boxes = [self._box(only_keys(box, *FIELDS)) for box in list_in(only_keys(answer, "boxes"), "boxes", MOST_BOXES)]
         for box in boxes if item.width and item.height else ():
             if (
-                min(
-                    box["x"],
-                    box["y"],
-                    item.width - box["x"] - box["width"],
-                    item.height - box["y"] - box["height"],
-                )
+                min(box["x"], box["y"], item.width - box["x"] - box["width"], item.height - box["y"] - box["height"])
                 < -1
             ):
                 message = _("A box reaches outside the image, which has %(width)d × %(height)d pixels.")
@@ -119,41 +111,29 @@ class Pcb(Kind):
             not all(type(side) in (int, float) and abs(side) <= MAX_COORDINATE for side in sides)
             or min(sides[2:]) < 0.01
         ):
-            raise Invalid(
-                _("A box needs the numbers x and y, and a width and height above 0."), field="answer"
-            )
+            raise Invalid(_("A box needs the numbers x and y, and a width and height above 0."), field="answer")
         place = {name: round(float(side), 2) for name, side in zip(COORDINATES, sides, strict=True)}
         return place | {"label": self.labels.find(box.get("label"))}
 
     def answer_rows(self, answer: Answer) -> list[tuple]:
-        return [tuple(box[name] for name in FIELDS) for box in answer["boxes"]] or [
-            (None, None, None, None, "")
-        ]
+        return [tuple(box[name] for name in FIELDS) for box in answer["boxes"]] or [(None, None, None, None, "")]
 
     def answer_from_rows(self, rows: list[Sequence[Any]]) -> Answer | None:
         drawn = [(*row[:4], row[4] or self.labels.options[0]) for row in rows if set(row[:4]) != {None}]
-        return {
-            "boxes": sorted(
-                (self._box(dict(zip(FIELDS, row, strict=True))) for row in set(drawn)), key=_place
-            )
-        }
+        return {"boxes": sorted((self._box(dict(zip(FIELDS, row, strict=True))) for row in set(drawn)), key=_place)}
 
     def gold_from_text(self, text: str) -> Answer:
         try:
             return {"boxes": sorted((self._box(box) for box in json.loads(text)), key=_place)}
         except (ValueError, TypeError, AttributeError, RecursionError):
-            raise Invalid(
-                _("Gold must be a JSON list of boxes with x, y, width, height and label.")
-            ) from None
+            raise Invalid(_("Gold must be a JSON list of boxes with x, y, width, height and label.")) from None
 
     def describe(self, answer: Answer) -> str:
         count = len(answer["boxes"])
         if not count:
             return _("No joints")
         labels = [box["label"] for box in answer["boxes"]]
-        parts = ", ".join(
-            f"{labels.count(label)} {label}" for label in self.labels.options if label in labels
-        )
+        parts = ", ".join(f"{labels.count(label)} {label}" for label in self.labels.options if label in labels)
         return f"{ngettext('%(count)d joint', '%(count)d joints', count) % {'count': count}}: {parts}"
 
     def agreement(self, answer: Answer, truth: Answer) -> float:
@@ -162,19 +142,14 @@ class Pcb(Kind):
         if not ours or not theirs:
             return float(ours == theirs)
         pairs = zip(*pair_up(_corners(ours), _corners(theirs)), strict=True)
-        return (
-            2 * sum(ours[one]["label"] == theirs[other]["label"] for one, other in pairs) / len(ours + theirs)
-        )
+        return 2 * sum(ours[one]["label"] == theirs[other]["label"] for one, other in pairs) / len(ours + theirs)
 
     def label_studio_results(self, answer: Answer, item: Item) -> list[dict[str, Any]]:
         across, down = pcb_results.size_of(item, answer["boxes"])
         return [
             label_studio.result(
                 "rectanglelabels",
-                {
-                    name: 100 * box[name] / size
-                    for name, size in zip(COORDINATES, (across, down) * 2, strict=True)
-                }
+                {name: 100 * box[name] / size for name, size in zip(COORDINATES, (across, down) * 2, strict=True)}
                 | {"rotation": 0, "rectanglelabels": [box["label"]]},
                 "image",
                 original_width=across,

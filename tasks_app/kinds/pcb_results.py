@@ -43,11 +43,7 @@ def _joint(record: Record, good: str | None) -> dict[str, Any]:
     side = max(record["width"], record["height"]) * (1 + 2 * MARGIN)
     left, top = record["x"] + (record["width"] - side) / 2, record["y"] + (record["height"] - side) / 2
     doubtful = record.get("confidence", 1) < DOUBTFUL
-    return record | {
-        "view": f"{left} {top} {side} {side}",
-        "sound": record["label"] == good,
-        "doubtful": doubtful,
-    }
+    return record | {"view": f"{left} {top} {side} {side}", "sound": record["label"] == good, "doubtful": doubtful}
 
 
 def gallery(run: Run, number: Any) -> dict[str, Any]:
@@ -57,16 +53,12 @@ def gallery(run: Run, number: Any) -> dict[str, Any]:
 
 
 def board(outcome: Outcome, good: str) -> dict[str, Any]:
-    joints = sorted(
-        (_joint(record, good) for record in outcome.records), key=lambda j: j.get("confidence", 1)
-    )
+    joints = sorted((_joint(record, good) for record in outcome.records), key=lambda j: j.get("confidence", 1))
     return {"joints": joints, "size": size_of(outcome.item, outcome.records)}
 
 
 def _board(outcome: Outcome, name: str) -> Board:
-    boxes = [
-        Box(r["x"], r["y"], r["width"], r["height"], r["label"], r.get("confidence")) for r in outcome.records
-    ]
+    boxes = [Box(r["x"], r["y"], r["width"], r["height"], r["label"], r.get("confidence")) for r in outcome.records]
     return Board(name, boxes, size_of(outcome.item, outcome.records))
 
 
@@ -81,11 +73,7 @@ def _with_pictures(outcomes: Iterable[Outcome], folder: str) -> Iterator[tuple[s
         stem, item = stems.take(outcome.item.key), outcome.item
         picture = item.image if max(size_of(item, [])) <= DISPLAY_SIDE else item.original
         name = stem + PurePosixPath(picture.name or "").suffix
-        yield (
-            stem,
-            _board(outcome, name),
-            [(f"{folder}/{name}", read_stored(picture.name))] if picture else [],
-        )
+        yield (stem, _board(outcome, name), [(f"{folder}/{name}", read_stored(picture.name))] if picture else [])
 
 
 def write_yolo(labels: list[str], outcomes: Iterable[Outcome]) -> Iterator[bytes]:

@@ -33,9 +33,7 @@ class LinesField(forms.Field):
 
     def validate(self, value: list[str]) -> None:
         if not self.fewest <= len(value) <= self.most:
-            raise forms.ValidationError(
-                _("Give between %(fewest)d and %(most)d, one to a line.") % vars(self)
-            )
+            raise forms.ValidationError(_("Give between %(fewest)d and %(most)d, one to a line.") % vars(self))
         if repeated := [line for line, count in Counter(value).items() if count > 1]:
             raise forms.ValidationError(_("These are there twice: %(lines)s.") % {"lines": listing(repeated)})
         if unfit := [line for line in value if len(line) > LONGEST_LINE or "\0" in line]:

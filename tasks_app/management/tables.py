@@ -31,13 +31,9 @@ from tasks_app.management.base import Command, write_out
 class TableCommand(Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="CSV, TSV, Excel, JSON, JSON Lines or Parquet; - for standard input")
-        parser.add_argument(
-            "-o", "--output", type=Path, help="CSV, or by its suffix .jsonl, .xlsx or .parquet"
-        )
+        parser.add_argument("-o", "--output", type=Path, help="CSV, or by its suffix .jsonl, .xlsx or .parquet")
         reading = parser.add_argument_group("corrections to how the file is read")
-        reading.add_argument(
-            "--column", action="append", default=[], metavar="OURS=THEIRS", help="as in task=Tweet"
-        )
+        reading.add_argument("--column", action="append", default=[], metavar="OURS=THEIRS", help="as in task=Tweet")
         reading.add_argument("--separator", help="one character, or tab")
         reading.add_argument("--encoding")
         reading.add_argument("--header-row", type=int, help="counted from 1")
@@ -47,13 +43,8 @@ class TableCommand(Command):
 
     def read_options(self, options: dict[str, Any]) -> ReadOptions:
         if not all("=" in pair for pair in options["column"]):
-            raise CommandError(
-                "--column takes our name, an equals sign and the file's name, as in task=Tweet."
-            )
-        given = {
-            name: options[name]
-            for name in ("separator", "encoding", "header_row", "sheet", "decimal", "wide")
-        }
+            raise CommandError("--column takes our name, an equals sign and the file's name, as in task=Tweet.")
+        given = {name: options[name] for name in ("separator", "encoding", "header_row", "sheet", "decimal", "wide")}
         given["separator"] = "\t" if given["separator"] in ("tab", "\\t") else given["separator"]
         return ReadOptions(**given, columns=dict(pair.split("=", 1) for pair in options["column"]))
 
@@ -82,9 +73,7 @@ class TableCommand(Command):
         self.tell(*respelling_notice(spellings))
         answers["label"] = answers["label"].map(spellings).astype(object)
         for table in (table for table in known if table is not None):
-            table["label"] = table["label"].map(
-                one_spelling(Counter(table["label"]), set(spellings.values()))
-            )
+            table["label"] = table["label"].map(one_spelling(Counter(table["label"]), set(spellings.values())))
 
     def tell_scores(self, scores: dict[str, float]) -> None:
         self.tell(*(f"{name}: {value:.4f}" for name, value in scores.items()))

@@ -22,12 +22,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="User",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("password", models.CharField(max_length=128, verbose_name="password")),
                 ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
                 (
@@ -64,27 +59,20 @@ class Migration(migrations.Migration):
                         name="user_name_unique_in_any_case",
                         violation_error_message="That user name is taken.",
                     )
-                ],
+                ]
             },
         ),
         migrations.CreateModel(
             name="ApiToken",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100, verbose_name="Name")),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="tokens",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tokens", to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],
@@ -92,12 +80,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Project",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("title", models.CharField(max_length=200, verbose_name="Title")),
                 ("kind", models.CharField(max_length=32)),
                 ("instructions", models.TextField(blank=True, max_length=50000, verbose_name="Instructions")),
@@ -105,12 +88,7 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("draft", "Draft"),
-                            ("open", "Open"),
-                            ("paused", "Paused"),
-                            ("closed", "Closed"),
-                        ],
+                        choices=[("draft", "Draft"), ("open", "Open"), ("paused", "Paused"), ("closed", "Closed")],
                         default="draft",
                         max_length=16,
                     ),
@@ -118,10 +96,7 @@ class Migration(migrations.Migration):
                 (
                     "access",
                     models.CharField(
-                        choices=[
-                            ("invite", "People with an invite link"),
-                            ("open", "Anyone who is signed in"),
-                        ],
+                        choices=[("invite", "People with an invite link"), ("open", "Anyone who is signed in")],
                         default="invite",
                         max_length=16,
                         verbose_name="Who can work on it",
@@ -160,10 +135,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("currency", models.CharField(default="USD", max_length=8, verbose_name="Currency")),
-                (
-                    "adaptive",
-                    models.BooleanField(default=False, verbose_name="Stop early when a task is settled"),
-                ),
+                ("adaptive", models.BooleanField(default=False, verbose_name="Stop early when a task is settled")),
                 (
                     "least_answers",
                     models.PositiveIntegerField(
@@ -186,10 +158,7 @@ class Migration(migrations.Migration):
                         verbose_name="Target confidence",
                     ),
                 ),
-                (
-                    "budget",
-                    models.PositiveIntegerField(blank=True, null=True, verbose_name="Budget, in answers"),
-                ),
+                ("budget", models.PositiveIntegerField(blank=True, null=True, verbose_name="Budget, in answers")),
                 ("budget_used", models.IntegerField(default=0)),
                 (
                     "gold_share",
@@ -227,9 +196,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "pause_on_gold",
-                    models.BooleanField(
-                        default=False, verbose_name="Pause workers who fail the hidden checks"
-                    ),
+                    models.BooleanField(default=False, verbose_name="Pause workers who fail the hidden checks"),
                 ),
                 (
                     "pause_on_quality",
@@ -265,9 +232,7 @@ class Migration(migrations.Migration):
                 ("deleted_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "collaborators",
-                    models.ManyToManyField(
-                        blank=True, related_name="collaborations", to=settings.AUTH_USER_MODEL
-                    ),
+                    models.ManyToManyField(blank=True, related_name="collaborations", to=settings.AUTH_USER_MODEL),
                 ),
                 (
                     "owner",
@@ -282,12 +247,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Job",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("title", models.CharField(max_length=300)),
                 ("handler", models.CharField(max_length=200)),
                 ("arguments", models.JSONField(blank=True, default=dict)),
@@ -295,12 +255,7 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[
-                            ("queued", "Waiting"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                        ],
+                        choices=[("queued", "Waiting"), ("running", "Running"), ("done", "Done"), ("failed", "Failed")],
                         default="queued",
                         max_length=16,
                     ),
@@ -340,12 +295,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Item",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.CharField(max_length=500)),
                 ("token", models.CharField(default=tasks_app.models.projects.random_token, max_length=32)),
                 ("data", models.JSONField(blank=True, default=dict)),
@@ -385,23 +335,10 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Invite",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "token",
-                    models.CharField(
-                        default=tasks_app.models.projects.random_token, max_length=32, unique=True
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("token", models.CharField(default=tasks_app.models.projects.random_token, max_length=32, unique=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "completion_code",
-                    models.SlugField(blank=True, db_index=False, verbose_name="Completion code"),
-                ),
+                ("completion_code", models.SlugField(blank=True, db_index=False, verbose_name="Completion code")),
                 (
                     "task_limit",
                     models.PositiveIntegerField(
@@ -418,9 +355,7 @@ class Migration(migrations.Migration):
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="invites",
-                        to="tasks_app.project",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="invites", to="tasks_app.project"
                     ),
                 ),
             ],
@@ -428,12 +363,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="AuditEvent",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("action", models.CharField(max_length=40)),
                 ("details", models.JSONField(blank=True, default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -462,12 +392,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Run",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("method", models.CharField(max_length=40)),
                 ("parameters", models.JSONField(blank=True, default=dict)),
                 ("seed", models.PositiveIntegerField(default=0)),
@@ -497,9 +422,7 @@ class Migration(migrations.Migration):
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
-                        to="tasks_app.project",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="tasks_app.project"
                     ),
                 ),
             ],
@@ -507,12 +430,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Label",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("rows", models.JSONField()),
                 ("text", models.TextField(blank=True)),
                 ("confidence", models.FloatField()),
@@ -520,9 +438,7 @@ class Migration(migrations.Migration):
                 (
                     "item",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labels",
-                        to="tasks_app.item",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="tasks_app.item"
                     ),
                 ),
                 (
@@ -539,25 +455,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Task",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.CharField(blank=True, max_length=500)),
                 ("cap", models.PositiveIntegerField()),
                 ("taken", models.PositiveIntegerField(default=0)),
                 (
                     "band",
                     models.PositiveSmallIntegerField(
-                        choices=[
-                            (0, "Returned"),
-                            (1, "Fresh"),
-                            (2, "Doubtful"),
-                            (8, "Gold"),
-                            (9, "Training"),
-                        ],
+                        choices=[(0, "Returned"), (1, "Fresh"), (2, "Doubtful"), (8, "Gold"), (9, "Training")],
                         default=1,
                     ),
                 ),
@@ -598,18 +503,11 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="TaskItem",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "item",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="entries",
-                        to="tasks_app.item",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="entries", to="tasks_app.item"
                     ),
                 ),
                 (
@@ -626,19 +524,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="task",
             name="members",
-            field=models.ManyToManyField(
-                related_name="sets", through="tasks_app.TaskItem", to="tasks_app.item"
-            ),
+            field=models.ManyToManyField(related_name="sets", through="tasks_app.TaskItem", to="tasks_app.item"),
         ),
         migrations.CreateModel(
             name="Verdict",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("value", models.JSONField()),
                 ("decided_by", models.CharField(max_length=150)),
                 ("decided_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -646,17 +537,13 @@ class Migration(migrations.Migration):
                 (
                     "item",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verdict",
-                        to="tasks_app.item",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="verdict", to="tasks_app.item"
                     ),
                 ),
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verdicts",
-                        to="tasks_app.project",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="verdicts", to="tasks_app.project"
                     ),
                 ),
             ],
@@ -664,12 +551,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Worker",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "origin",
                     models.CharField(
@@ -754,12 +636,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Bonus",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "amount",
                     models.DecimalField(
@@ -774,9 +651,7 @@ class Migration(migrations.Migration):
                 (
                     "worker",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="bonuses",
-                        to="tasks_app.worker",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bonuses", to="tasks_app.worker"
                     ),
                 ),
             ],
@@ -784,12 +659,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Assignment",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "state",
                     models.CharField(
@@ -807,12 +677,7 @@ class Migration(migrations.Migration):
                 (
                     "purpose",
                     models.CharField(
-                        choices=[
-                            ("work", "Work"),
-                            ("check", "Check"),
-                            ("test", "Test"),
-                            ("training", "Training"),
-                        ],
+                        choices=[("work", "Work"), ("check", "Check"), ("test", "Test"), ("training", "Training")],
                         default="work",
                         max_length=16,
                     ),
@@ -871,12 +736,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="WorkerScore",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("answers", models.PositiveIntegerField()),
                 ("quality", models.FloatField(blank=True, null=True)),
                 ("gold_score", models.FloatField(blank=True, null=True)),
@@ -895,56 +755,37 @@ class Migration(migrations.Migration):
                 (
                     "worker",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="scores",
-                        to="tasks_app.worker",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="scores", to="tasks_app.worker"
                     ),
                 ),
             ],
         ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["state", "touched_at"], name="job_sweep"),
-        ),
+        migrations.AddIndex(model_name="job", index=models.Index(fields=["state", "touched_at"], name="job_sweep")),
         migrations.AddConstraint(
             model_name="job",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("state", "running")),
-                fields=("project",),
-                name="one_running_job_per_project",
+                condition=models.Q(("state", "running")), fields=("project",), name="one_running_job_per_project"
             ),
+        ),
+        migrations.AddIndex(model_name="item", index=models.Index(fields=["project", "id"], name="item_order")),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(condition=models.Q(("gold__isnull", False)), fields=["project"], name="item_gold"),
         ),
         migrations.AddIndex(
             model_name="item",
-            index=models.Index(fields=["project", "id"], name="item_order"),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("gold__isnull", False)), fields=["project"], name="item_gold"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="item",
-            index=models.Index(
-                condition=models.Q(("width__isnull", False)), fields=["token"], name="item_image"
-            ),
+            index=models.Index(condition=models.Q(("width__isnull", False)), fields=["token"], name="item_image"),
         ),
         migrations.AddConstraint(
-            model_name="item",
-            constraint=models.UniqueConstraint(fields=("project", "key"), name="item_key_unique"),
+            model_name="item", constraint=models.UniqueConstraint(fields=("project", "key"), name="item_key_unique")
         ),
-        migrations.AddIndex(
-            model_name="label",
-            index=models.Index(fields=["run", "confidence"], name="label_doubt"),
-        ),
+        migrations.AddIndex(model_name="label", index=models.Index(fields=["run", "confidence"], name="label_doubt")),
         migrations.AddConstraint(
             model_name="label",
             constraint=models.UniqueConstraint(fields=("run", "item"), name="one_label_per_run_and_item"),
         ),
         migrations.AddConstraint(
-            model_name="taskitem",
-            constraint=models.UniqueConstraint(fields=("task", "item"), name="task_item_unique"),
+            model_name="taskitem", constraint=models.UniqueConstraint(fields=("task", "item"), name="task_item_unique")
         ),
         migrations.AddIndex(
             model_name="task",
@@ -954,10 +795,7 @@ class Migration(migrations.Migration):
                 name="task_queue",
             ),
         ),
-        migrations.AddIndex(
-            model_name="task",
-            index=models.Index(fields=["project", "id"], name="task_order"),
-        ),
+        migrations.AddIndex(model_name="task", index=models.Index(fields=["project", "id"], name="task_order")),
         migrations.AddConstraint(
             model_name="task",
             constraint=models.UniqueConstraint(
@@ -979,28 +817,19 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(fields=["project", "submitted_at"], name="answer_time"),
+            model_name="assignment", index=models.Index(fields=["project", "submitted_at"], name="answer_time")
         ),
         migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(fields=["worker", "id"], name="worker_history"),
+            model_name="assignment", index=models.Index(fields=["worker", "id"], name="worker_history")
         ),
+        migrations.AddIndex(model_name="assignment", index=models.Index(fields=["project", "id"], name="answer_order")),
         migrations.AddIndex(
             model_name="assignment",
-            index=models.Index(fields=["project", "id"], name="answer_order"),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(
-                condition=models.Q(("flag", ""), _negated=True), fields=["project"], name="flagged"
-            ),
+            index=models.Index(condition=models.Q(("flag", ""), _negated=True), fields=["project"], name="flagged"),
         ),
         migrations.AddConstraint(
             model_name="assignment",
-            constraint=models.UniqueConstraint(
-                fields=("task", "worker"), name="one_assignment_per_task_and_worker"
-            ),
+            constraint=models.UniqueConstraint(fields=("task", "worker"), name="one_assignment_per_task_and_worker"),
         ),
         migrations.AddConstraint(
             model_name="assignment",

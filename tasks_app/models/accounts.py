@@ -20,9 +20,7 @@ class UserManager(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser):
-    username = models.CharField(
-        _("User name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
-    )
+    username = models.CharField(_("User name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     email = models.EmailField(_("E-mail"), blank=True)
     role = models.CharField(_("Role"), max_length=16, choices=Role, default=Role.WORKER)
     is_active = models.BooleanField(_("Can sign in"), default=True)

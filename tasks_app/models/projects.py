@@ -67,14 +67,10 @@ class Project(models.Model):
     access = models.CharField(_("Who can work on it"), max_length=16, choices=Access, default=Access.INVITE)
 
     answers_per_task = models.PositiveIntegerField(
-        _("Answers per task"),
-        default=3,
-        validators=_between(1, MAX_ANSWERS_PER_TASK),
+        _("Answers per task"), default=3, validators=_between(1, MAX_ANSWERS_PER_TASK)
     )
     time_limit_seconds = models.PositiveIntegerField(
-        _("Time limit in seconds"),
-        default=600,
-        validators=_between(1, MAX_TIME_LIMIT_SECONDS),
+        _("Time limit in seconds"), default=600, validators=_between(1, MAX_TIME_LIMIT_SECONDS)
     )
     reward = models.DecimalField(
         _("Reward per answer"),
@@ -98,9 +94,7 @@ class Project(models.Model):
 
     gold_share = models.FloatField(_("Share of hidden checks"), default=0, validators=_between(0, 0.5))
     training = models.BooleanField(_("Start with a training round"), default=False)
-    test_tasks = models.PositiveSmallIntegerField(
-        _("Tasks in the entry test"), default=0, validators=_between(0, 100)
-    )
+    test_tasks = models.PositiveSmallIntegerField(_("Tasks in the entry test"), default=0, validators=_between(0, 100))
     pass_mark = models.FloatField(_("Pass mark"), default=0.7, validators=_between(0, 1))
     pause_on_gold = models.BooleanField(_("Pause workers who fail the hidden checks"), default=False)
     pause_on_quality = models.BooleanField(_("Pause workers who seem to guess"), default=False)

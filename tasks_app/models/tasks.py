@@ -32,7 +32,9 @@ class Task(Importable):
     # A task has either one item, or a name and a set of items.
     item = models.OneToOneField(Item, models.CASCADE, null=True, blank=True, related_name="task")
     key = models.CharField(max_length=MAX_KEY_LENGTH, blank=True)
-    members = models.ManyToManyField(Item, through="TaskItem", related_name="sets")
+    members: "models.ManyToManyField[Item, TaskItem]" = models.ManyToManyField(
+        Item, through="TaskItem", related_name="sets"
+    )
     cap = models.PositiveIntegerField()
     # Answers in force plus leases. It rises only by an UPDATE on the condition that it is under the cap.
     taken = models.PositiveIntegerField(default=0)
@@ -45,16 +47,12 @@ class Task(Importable):
     class Meta:
         indexes = [
             models.Index(
-                fields=["project", "band", "sequence"],
-                condition=models.Q(taken__lt=models.F("cap")),
-                name="task_queue",
+                fields=["project", "band", "sequence"], condition=models.Q(taken__lt=models.F("cap")), name="task_queue"
             ),
             models.Index(fields=["project", "id"], name="task_order"),
         ]
         constraints = [
-            models.UniqueConstraint(
-                fields=["project", "key"], condition=models.Q(item=None), name="task_key_unique"
-            )
+            models.UniqueConstraint(fields=["project", "key"], condition=models.Q(item=None), name="task_key_unique")
         ]
 
     def __str__(self) -> str:
@@ -141,9 +139,7 @@ class Assignment(Importable):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["task", "worker"], name="one_assignment_per_task_and_worker"),
-            models.UniqueConstraint(
-                fields=["worker"], condition=models.Q(state="leased"), name="one_lease_per_worker"
-            ),
+            models.UniqueConstraint(fields=["worker"], condition=models.Q(state="leased"), name="one_lease_per_worker"),
             models.CheckConstraint(
                 condition=models.Q(state__in=["submitted", "rejected"], answer__isnull=False)
                 | models.Q(state__in=["leased", "skipped", "expired"], answer__isnull=True),
@@ -151,9 +147,7 @@ class Assignment(Importable):
             ),
         ]
         indexes = [
-            models.Index(
-                fields=["project", "expires_at"], condition=models.Q(state="leased"), name="lease_expiry"
-            ),
+            models.Index(fields=["project", "expires_at"], condition=models.Q(state="leased"), name="lease_expiry"),
             models.Index(fields=["project", "submitted_at"], name="answer_time"),
             models.Index(fields=["worker", "id"], name="worker_history"),
             models.Index(fields=["project", "id"], name="answer_order"),

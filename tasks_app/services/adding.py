@@ -15,9 +15,7 @@ from tasks_app.services.image_import import start_image_import
 from tasks_app.services.item_import import start_item_import
 
 
-def add_files(
-    project: Project, user: User, files: list[File], options: dict[str, Any], shown: list[str] | None
-) -> Job:
+def add_files(project: Project, user: User, files: list[File], options: dict[str, Any], shown: list[str] | None) -> Job:
     """One table, or any number of pictures and ZIPs of them."""
     if is_table(files):
         return start_item_import(project, user, uploads.keep(files[0]), options, shown)

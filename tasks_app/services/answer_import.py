@@ -74,14 +74,10 @@ def _write(job: Job) -> None:
     family = kind_of(project).family
     names = [column.name for column in family.answer_columns[2:]]
     with opened_answers(family, job.arguments["upload"], job.arguments["options"]) as file:
-        grouped = GroupedAnswers(
-            file, names.index("label") if "label" in names else None, progress_of(job, 0, 0.25)
-        )
+        grouped = GroupedAnswers(file, names.index("label") if "label" in names else None, progress_of(job, 0, 0.25))
     with closing(grouped):
         if not grouped.rows:
-            raise Invalid(
-                " ".join([_("%(name)s has no answers.") % job.arguments["upload"], *file.table.notices])
-            )
+            raise Invalid(" ".join([_("%(name)s has no answers.") % job.arguments["upload"], *file.table.notices]))
         texts = Counter({label: n for label, n in grouped.labels.items() if isinstance(label, str)})
         if job.arguments["sets_options"]:
             _adopt_labels(project, sorted(set(one_spelling(texts).values()) or grouped.labels), file.multiple)

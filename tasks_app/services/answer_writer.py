@@ -43,9 +43,7 @@ class AnswerWriter:
             "answers": _("Answers added: %(count)d."),
             "items": _("Items added: %(count)d."),
             "blank": _("Answers skipped because their label is blank: %(count)d."),
-            "repeated": _(
-                "Repeated answers left out: %(count)d. Only a worker's last answer to a task counts."
-            ),
+            "repeated": _("Repeated answers left out: %(count)d. Only a worker's last answer to a task counts."),
             "stored": _("Answers that were there already: %(count)d."),
         }
         for name, message in messages.items():
@@ -73,22 +71,16 @@ class AnswerWriter:
 
     def _named_items(self, answers: Answers) -> Iterator[tuple[str, AnswerRow]]:
         for rows in answers.values():
-            yield from (
-                ((row.values[0], row) for row in rows) if self.kind.shows_sets else [(rows[0].task, rows[0])]
-            )
+            yield from (((row.values[0], row) for row in rows) if self.kind.shows_sets else [(rows[0].task, rows[0])])
 
     def _answers(self, answers: Answers, tokens: dict[str, str]) -> Iterator[tuple[str, Given]]:
         for worker, rows in answers.items():
-            values = [
-                (tokens[r.values[0]], *r.values[1:]) if self.kind.shows_sets else r.values for r in rows
-            ]
+            values = [(tokens[r.values[0]], *r.values[1:]) if self.kind.shows_sets else r.values for r in rows]
             try:
                 for key in {rows[0].task, *(row.values[0] for row in rows if self.kind.shows_sets)}:
                     check_key(key)
                 if len(worker) > LONGEST_NAME:
-                    raise Invalid(
-                        _("A worker's name may have at most %(most)d characters.") % {"most": LONGEST_NAME}
-                    )
+                    raise Invalid(_("A worker's name may have at most %(most)d characters.") % {"most": LONGEST_NAME})
                 answer = self.kind.answer_from_rows(values)
             except Invalid as error:
                 self.faults.add(self._faulty_row(rows, values), str(error))
@@ -108,20 +100,14 @@ class AnswerWriter:
                 return row.number
         return rows[0].number
 
-    def _item_rows(
-        self, new: dict[str, AnswerRow], tokens: dict[str, str], gold: dict[str, Any]
-    ) -> Iterator[tuple]:
+    def _item_rows(self, new: dict[str, AnswerRow], tokens: dict[str, str], gold: dict[str, Any]) -> Iterator[tuple]:
         contents = [{name: text for name, text in row.details.data.items() if text} for row in new.values()]
         columns = self.job.result["columns"]
-        columns += [
-            name for name in dict.fromkeys(n for data in contents for n in data) if name not in columns
-        ]
+        columns += [name for name in dict.fromkeys(n for data in contents for n in data) if name not in columns]
         for key, data, prepared in zip(new, contents, self.kind.prepare(contents), strict=True):
             yield key, tokens[key], data, {} if isinstance(prepared, Invalid) else prepared, gold.get(key)
 
-    def _add_answers(
-        self, given: dict[str, dict[str, Given]], batch: dict[str, Answers], ids: dict[str, int]
-    ) -> None:
+    def _add_answers(self, given: dict[str, dict[str, Given]], batch: dict[str, Answers], ids: dict[str, int]) -> None:
         if self.kind.shows_sets:
             tasks = dict(self.project.tasks.filter(item=None, key__in=given).values_list("key", "pk"))
         else:
@@ -151,25 +137,15 @@ class AnswerWriter:
         count(self.job, answers=len(rows))
 
     def _add_tasks(
-        self,
-        keys: list[str],
-        given: dict[str, dict[str, Given]],
-        batch: dict[str, Answers],
-        ids: dict[str, int],
+        self, keys: list[str], given: dict[str, dict[str, Given]], batch: dict[str, Answers], ids: dict[str, int]
     ) -> dict[str, int]:
-        taken = [
-            sum(self._origin(each.row) != Worker.Origin.MODEL for each in given[key].values()) for key in keys
-        ]
+        taken = [sum(self._origin(each.row) != Worker.Origin.MODEL for each in given[key].values()) for key in keys]
         identities = keys if self.kind.shows_sets else [ids[key] for key in keys]
         names = ["key" if self.kind.shows_sets else "item_id", "taken"]
-        made = insert(
-            Task, names, list(zip(identities, taken, strict=True)), cap=self.project.first_cap, **self.hidden
-        )
+        made = insert(Task, names, list(zip(identities, taken, strict=True)), cap=self.project.first_cap, **self.hidden)
         if self.kind.shows_sets:
             pairs = zip(made, keys, strict=True)
-            entries = {
-                (task, ids[item]): 1 for task, key in pairs for item, _row in self._named_items(batch[key])
-            }
+            entries = {(task, ids[item]): 1 for task, key in pairs for item, _row in self._named_items(batch[key])}
             insert(TaskItem, ["task_id", "item_id"], list(entries))
         return dict(zip(keys, made, strict=True))
 

@@ -80,9 +80,7 @@ def _submit_late_or_again(assignment: Assignment, changes: dict[str, Any]) -> No
         raise Conflict(_("You have already given a different answer to this task."), code="already_answered")
     if stored.state == State.SKIPPED:
         raise Conflict(_("You skipped this task, so it went to someone else."), code="skipped")
-    raise Conflict(
-        _("The time for this task ran out, and it has no place left for your answer."), code="too_late"
-    )
+    raise Conflict(_("The time for this task ran out, and it has no place left for your answer."), code="too_late")
 
 
 def feedback(assignment: Assignment) -> dict[str, Any] | None:

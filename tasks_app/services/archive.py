@@ -30,22 +30,14 @@ from tasks_app.models import (
     Verdict,
     Worker,
     WorkerScore,
-)  # fmt: skip
+)
 from tasks_app.services import projects, queue, uploads
 from tasks_app.services.bulk import batches, delete_in_batches, id_batches, in_order, insert
 from tasks_app.services.image_import import store_image
 from tasks_app.services.jobs import progress_of, start_job, update_job, writing
 
 FORMAT = 1
-_PROJECT_FIELDS = (
-    *projects.EDITABLE_FIELDS,
-    "kind",
-    "columns",
-    "curation",
-    "method",
-    "method_parameters",
-    "revision",
-)
+_PROJECT_FIELDS = (*projects.EDITABLE_FIELDS, "kind", "columns", "curation", "method", "method_parameters", "revision")
 _TABLES: dict[str, tuple[Any, str]] = {
     "items": (Item, "project"),
     "workers": (Worker, "project"),
@@ -58,28 +50,9 @@ _TABLES: dict[str, tuple[Any, str]] = {
     "labels": (Label, "run__project"),
     "worker_scores": (WorkerScore, "run__project"),
 }
-_LOCAL = {
-    "id",
-    "project",
-    "imported_by",
-    "user",
-    "job",
-    "invite",
-    "study_session",
-    "cursors",
-    "sequence",
-    "taken",
-}
+_LOCAL = {"id", "project", "imported_by", "user", "job", "invite", "study_session", "cursors", "sequence", "taken"}
 _PICTURE = ("original", "image", "thumbnail", "image_digest", "width", "height", "features")
-_DAMAGED = (
-    zipfile.BadZipFile,
-    KeyError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    RecursionError,
-    ValidationError,
-)
+_DAMAGED = (zipfile.BadZipFile, KeyError, TypeError, ValueError, AttributeError, RecursionError, ValidationError)
 
 
 def _fields(model: Any) -> list[Any]:
@@ -118,9 +91,7 @@ def start_restore(user: User, upload: uploads.Upload) -> Job:
         with uploads.opened(upload) as file, zipfile.ZipFile(file) as package:
             manifest = json.loads(package.open("project.json").read(limits.RECORD_CHARACTERS))
         if manifest["format"] > FORMAT:
-            raise Invalid(
-                _("A newer Crowdloom made this archive. Upgrade this installation first."), field="file"
-            )
+            raise Invalid(_("A newer Crowdloom made this archive. Upgrade this installation first."), field="file")
         fields = {name: value for name, value in manifest["project"].items() if name in _PROJECT_FIELDS}
         examples = fields["curation"].pop("examples", [])
         project = projects.create_project(user, **fields, deleted_at=timezone.now())
@@ -151,9 +122,7 @@ def restore(job: Job) -> None:
         queue.requeue(project, ids)
     with writing(job):
         used = project.assignments.paid_for().count()
-        Project.objects.filter(pk=project.pk).update(
-            deleted_at=None, budget_used=used, curation=project.curation
-        )
+        Project.objects.filter(pk=project.pk).update(deleted_at=None, budget_used=used, curation=project.curation)
         update_job(job, visible=True)
 
 
@@ -171,24 +140,18 @@ class _Reader:
                 for batch in batches(map(json.loads, lines)):
                     self._insert(model, [record for record in batch if self._is_whole(model, record)])
                     report(done / len(_TABLES))
-        examples = [
-            {"label": str(e["label"])} | self._picture(e["original"]) for e in self.job.arguments["examples"]
-        ]
+        examples = [{"label": str(e["label"])} | self._picture(e["original"]) for e in self.job.arguments["examples"]]
         self.job.project.curation |= {"examples": examples} if examples else {}
 
     def _is_whole(self, model: Any, record: dict[str, Any]) -> bool:
         """A live project is read table by table, so a late row may refer to one that was not yet there."""
-        links = [
-            (field.related_model, record.get(field.attname)) for field in _fields(model) if field.is_relation
-        ]
+        links = [(field.related_model, record.get(field.attname)) for field in _fields(model) if field.is_relation]
         return all(pk is None or pk in self.ids[related] for related, pk in links)
 
     def _insert(self, model: Any, records: list[dict[str, Any]]) -> None:
         fields = _fields(model)
         for record in records if model is Item else ():
-            record |= (
-                self._picture(record["original"]) if record["original"] else dict.fromkeys(_PICTURE[:4], "")
-            )
+            record |= self._picture(record["original"]) if record["original"] else dict.fromkeys(_PICTURE[:4], "")
         rows = [[self._value(field, record) for field in fields] for record in records]
         with writing(self.job):
             made = insert(model, [field.attname for field in fields], rows, project_id=self.job.project_id)

@@ -22,10 +22,7 @@ def back_up(target: Path) -> None:
     """Safe while the server runs: the database is one snapshot, and pictures are stored before their rows."""
     draft = target.with_name(target.name + ".partial")
     draft.touch(0o600)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as package,
-    ):
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as package:
         dump = Path(folder, connection.vendor)
         if connection.vendor == "sqlite":
             with (
@@ -74,9 +71,7 @@ def _postgres_tool(program: str, *arguments: str) -> None:
     if not shutil.which(program):
         raise Conflict(f"{program} is missing. Install PostgreSQL's client programs.")
     database = connection.settings_dict
-    given = {
-        f"PG{name}": str(database[name]) for name in ("HOST", "PORT", "USER", "PASSWORD") if database[name]
-    }
+    given = {f"PG{name}": str(database[name]) for name in ("HOST", "PORT", "USER", "PASSWORD") if database[name]}
     command = [program, f"--dbname={database['NAME']}", *arguments]
     done = subprocess.run(command, env=os.environ | given, capture_output=True, text=True)
     if done.returncode:

@@ -33,9 +33,7 @@ class GiveBoxes(Action):
             raise Conflict(_("Workers draw their own boxes in this project. Switch it to judging first."))
         files = [uploads.keep(file) for file in values["file"]]
         title = _("Add boxes from %(name)s") % files[0]
-        return start_job(
-            self.project, self.user, title, import_boxes, uploads=files, as_gold=values["as_gold"]
-        )
+        return start_job(self.project, self.user, title, import_boxes, uploads=files, as_gold=values["as_gold"])
 
 
 def import_boxes(job: Job) -> None:
@@ -56,9 +54,7 @@ def import_boxes(job: Job) -> None:
         except (ValueError, Invalid) as error:
             faults.add(None, str(error))
     faults.raise_any()
-    unmatched = [_("No uploaded picture is called %(names)s.") % {"names": listing(strangers)}] * bool(
-        strangers
-    )
+    unmatched = [_("No uploaded picture is called %(names)s.") % {"names": listing(strangers)}] * bool(strangers)
     if not changed:
         raise Invalid(unmatched[0])
     with writing(job), queue.project_lock(project) as current:
@@ -114,8 +110,5 @@ def with_fused_boxes(source: Project, items: list[Item]) -> list[Item]:
     for item, records, *_rest in outcomes:
         boxes = Board(item.key, [Box(*(record[name] for name in COORDINATES)) for record in records])
         placed = boxes.boxes_on(size_of(item, records))
-        item.prepared, item.gold = (
-            {"boxes": [dict(zip(COORDINATES, box, strict=False)) for box in placed]},
-            None,
-        )
+        item.prepared, item.gold = ({"boxes": [dict(zip(COORDINATES, box, strict=False)) for box in placed]}, None)
     return [outcome.item for outcome in outcomes if outcome.records]

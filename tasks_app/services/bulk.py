@@ -40,18 +40,14 @@ def delete_in_batches(rows: models.QuerySet) -> None:
         rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
 
 
-def insert(
-    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **same: Any
-) -> list[int]:
+def insert(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **same: Any) -> list[int]:
     """Like `bulk_create`, which spends most of its time making objects, and returns the new ids in order.
 
     `names` are the fields that differ between rows. The others come from `same`, or from their defaults.
     """
     fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
     varying = [_adapter(fields[name]) for name in names]
-    fixed = {
-        n: _adapter(f)(same[n] if n in same else f.get_default()) for n, f in fields.items() if n not in names
-    }
+    fixed = {n: _adapter(f)(same[n] if n in same else f.get_default()) for n, f in fields.items() if n not in names}
     # Most columns are empty in most rows, and a row's parameters are what takes the time.
     literal = {name: {None: "NULL", "": "''"}[value] for name, value in fixed.items() if value in (None, "")}
     shared = {name: value for name, value in fixed.items() if name not in literal}

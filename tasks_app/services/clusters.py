@@ -29,9 +29,9 @@ class Rename(Action):
             for pin in project.curation["pins"]:
                 pin["name"] = new if pin["name"] == old else pin["name"]
             project.save(update_fields=["curation"])
-            project.verdicts.filter(
-                pk__in=[v.pk for v in project.verdicts.all() if v.value["label"] == old]
-            ).update(value={"label": new})
+            project.verdicts.filter(pk__in=[v.pk for v in project.verdicts.all() if v.value["label"] == old]).update(
+                value={"label": new}
+            )
             _rename_in(run, old, new)
         queue.note_new_evidence(project)
 

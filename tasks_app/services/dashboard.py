@@ -51,25 +51,17 @@ def progress(project: Project) -> Progress:
         count=Count("pk"), last=Count("task", distinct=True, filter=Q(task__taken__gte=F("task__cap")))
     )
     given = project.assignments.filter(state=Assignment.State.SUBMITTED, expires_at__isnull=False)
-    rewards = (
-        given.aggregate(sum=Sum("reward"))["sum"]
-        if project.workers.filter(leases_taken__gt=0).exists()
-        else None
-    )
+    rewards = given.aggregate(sum=Sum("reward"))["sum"] if project.workers.filter(leases_taken__gt=0).exists() else None
     bonuses = Bonus.objects.filter(worker__project=project).aggregate(sum=Sum("amount"))["sum"]
     answers_in = max(tasks["filled"] - leases["count"], 0)
     left = tasks["wanted"] - answers_in
     recent = given.filter(submitted_at__gt=timezone.now() - PACE_WINDOW).aggregate(
         count=Count("pk"), first=Min("submitted_at")
     )
-    pace = (
-        (timezone.now() - recent["first"]).total_seconds() / recent["count"] if recent["count"] > 2 else None
-    )
+    pace = (timezone.now() - recent["first"]).total_seconds() / recent["count"] if recent["count"] > 2 else None
     saved = tasks["saved"] if project.adaptive else 0
     at_most = tasks["count"] * most - answers_in
-    at_most = (
-        at_most if project.budget is None else min(at_most, max(project.budget - project.budget_used, 0))
-    )
+    at_most = at_most if project.budget is None else min(at_most, max(project.budget - project.budget_used, 0))
     return Progress(
         tasks=tasks["count"],
         tasks_done=tasks["done"] - leases["last"],
@@ -87,9 +79,7 @@ def progress(project: Project) -> Progress:
 
 def glance(project: Project) -> dict[str, Any]:
     """The latest run's headline figures, which cost nothing to look up."""
-    figures = project.runs.succeeded().values_list(
-        "answer_count", "statistics__items", "statistics__mean_confidence"
-    )
+    figures = project.runs.succeeded().values_list("answer_count", "statistics__items", "statistics__mean_confidence")
     return dict(zip(("answers", "labelled", "confidence"), figures.first() or (), strict=False))
 
 
@@ -102,9 +92,7 @@ def worker_table(project: Project, run: Run | None, order: str = "name") -> Quer
     workers: Any = scored.annotate(**{name: F(f"score__{name}") for name in names})
     workers = workers.annotate(hourly_pay=3600 * float(project.reward) / NullIf(F("mean_seconds"), 0.0))
     key = F(order.removeprefix("-") if order.removeprefix("-") in WORKER_ORDERS else "name")
-    return workers.order_by(
-        key.desc(nulls_last=True) if order.startswith("-") else key.asc(nulls_last=True), "pk"
-    )
+    return workers.order_by(key.desc(nulls_last=True) if order.startswith("-") else key.asc(nulls_last=True), "pk")
 
 
 def disagreements(one: Run, other: Run) -> QuerySet:
@@ -113,9 +101,4 @@ def disagreements(one: Run, other: Run) -> QuerySet:
     labels = one.labels.annotate(
         other_text=Subquery(theirs.values("text")), other_confidence=Subquery(theirs.values("confidence"))
     )
-    return (
-        labels.filter(other_text__isnull=False)
-        .exclude(text=F("other_text"))
-        .select_related("item")
-        .order_by("item")
-    )
+    return labels.filter(other_text__isnull=False).exclude(text=F("other_text")).select_related("item").order_by("item")

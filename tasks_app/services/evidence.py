@@ -48,9 +48,7 @@ def gather(kind: Kind) -> Evidence:
         for row in kind.answer_rows(answer):
             rows.append((task, worker, tokens[row[0]], *row[1:]) if tokens else (task, worker, *row))
         is_scored = task in known and not tokens and purpose != "training"
-        given.append(
-            (task, worker, seconds, kind.agreement(answer, known[task]) if is_scored else None, purpose)
-        )
+        given.append((task, worker, seconds, kind.agreement(answer, known[task]) if is_scored else None, purpose))
         if len(sample) < SAMPLE_ANSWERS:
             sample.append((task, answer))
     workers = list(project.workers.values_list("pk", "name", "origin"))
@@ -59,9 +57,7 @@ def gather(kind: Kind) -> Evidence:
     answers = pd.DataFrame(rows, columns=kind.answer_columns())
     answers = answers.astype({c.name: float for c in kind.family.answer_columns if c.numeric})
     summary = pd.DataFrame(given, columns=["task", "worker", "seconds", "score", "purpose"])
-    summary = summary.astype({"seconds": float, "score": float}).assign(
-        is_model=summary["worker"].isin(models)
-    )
+    summary = summary.astype({"seconds": float, "score": float}).assign(is_model=summary["worker"].isin(models))
     return Evidence(
         answers.assign(worker=answers["worker"].map(names)),
         summary.assign(worker=summary["worker"].map(names)),

@@ -27,11 +27,7 @@ ARCHIVE, LABEL_STUDIO = "archive.zip", "label-studio.json"
 
 class Export:
     def __init__(
-        self,
-        project: Project,
-        least_confidence: float = 0,
-        run: Run | None = None,
-        every_answer: bool = False,
+        self, project: Project, least_confidence: float = 0, run: Run | None = None, every_answer: bool = False
     ) -> None:
         self.project, self.kind = project, kind_of(project)
         self.run = run or project.runs.succeeded().first()
@@ -78,24 +74,14 @@ class Export:
 
     def _labels(self) -> Rows:
         run, family = self.run, self.kind.family
-        columns = (run and run.label_columns) or [
-            *(column.name for column in family.truth_columns),
-            "confidence",
-        ]
+        columns = (run and run.label_columns) or [*(column.name for column in family.truth_columns), "confidence"]
         classes = run.classes if run else []
+        unknown: list[Any] = [None] * len(classes)
         ours = [*columns, "source", "run", "method", *(f"p:{name}" for name in classes)]
         yield [*ours, *(f"item.{name}" if name in ours else name for name in self.project.columns)]
-        made_by, total = (
-            [run.pk, run.method] if run else [None, None],
-            run.statistics.get("items") if run else 0,
-        )
+        made_by, total = ([run.pk, run.method] if run else [None, None], run.statistics.get("items") if run else 0)
         for done, (item, records, _confidence, source, chances) in enumerate(all_outcomes(self.kind, run)):
-            rest = [
-                source,
-                *made_by,
-                *(chances or [None] * len(classes)),
-                *map(item.data.get, self.project.columns),
-            ]
+            rest = [source, *made_by, *(chances or unknown), *map(item.data.get, self.project.columns)]
             for record in records:
                 if record.get("confidence", _confidence) >= self.least_confidence:
                     yield [item.key, *map(record.get, columns[1:]), *rest]
@@ -109,16 +95,7 @@ class Export:
         keys = dict(self.project.items.values_list("token", "key")) if kind.shows_sets else {}
         chosen = assignments.answered() if self.every_answer else assignments.in_force()
         task = "task__key" if kind.shows_sets else "task__item__key"
-        fields = (
-            task,
-            "worker__name",
-            "answer",
-            "started_at",
-            "submitted_at",
-            "context",
-            "seconds",
-            "worker__origin",
-        )
+        fields = (task, "worker__name", "answer", "started_at", "submitted_at", "context", "seconds", "worker__origin")
         total, done = self.run.answer_count if self.run else 0, 0
         for batch in in_order(chosen, *fields, *more):
             for _pk, key, worker, answer, started, submitted, context, seconds, origin, *rest in batch:
@@ -160,9 +137,7 @@ class Export:
                 predictions = []
                 if outcome := outcomes.get(item.pk):
                     result = kind.label_studio_results(kind.answer_from_records(outcome.records), item)
-                    predictions = [
-                        {"model_version": "crowdloom", "score": outcome.confidence, "result": result}
-                    ]
+                    predictions = [{"model_version": "crowdloom", "score": outcome.confidence, "result": result}]
                 if (outcome.confidence if outcome else 0) >= self.least_confidence:
                     yield task | {"annotations": annotations[item.pk], "predictions": predictions}
 
@@ -176,11 +151,7 @@ def _annotations(kind: Kind, items: list[Item]) -> dict[int, list[dict[str, Any]
     ):
         when = {"created_at": moment and moment.isoformat(), "lead_time": seconds}
         found[pk].append(
-            {
-                "completed_by": {"email": worker},
-                **when,
-                "result": kind.label_studio_results(answer, by_id[pk]),
-            }
+            {"completed_by": {"email": worker}, **when, "result": kind.label_studio_results(answer, by_id[pk])}
         )
     return found
 

@@ -84,9 +84,7 @@ def _write(job: Job) -> None:
     if not any(job.result.values()):
         raise Invalid("\n".join(refusals))
     added = _("Pictures added: %(count)d.") % {"count": job.result["items"] + job.result["filled"]}
-    repeated = [_("Pictures that were there already: %(repeated)d.") % job.result] * bool(
-        job.result["repeated"]
-    )
+    repeated = [_("Pictures that were there already: %(repeated)d.") % job.result] * bool(job.result["repeated"])
     job.notices = [added, *repeated, *refusals]
 
 
@@ -115,9 +113,7 @@ def _add(job: Job, picture: ReadImage, finder: _Finder) -> None:
         (prepared,) = kind_of(job.project).prepare([{}])
         if isinstance(prepared, Invalid):
             raise prepared
-        save_items(
-            job, [Item(project=job.project, key=picture.name, imported_by=job, **store_image(picture))]
-        )
+        save_items(job, [Item(project=job.project, key=picture.name, imported_by=job, **store_image(picture))])
     elif not item.image:
         fields = store_image(picture)
         with writing(job):

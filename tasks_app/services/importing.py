@@ -48,7 +48,7 @@ def import_whole(job: Job, write: Callable[[], None], finish: Callable[[], None]
 def _discard_hidden(project: Project, but: Job | None = None) -> None:
     """Remove what earlier attempts, and imports that were given up, have left."""
     unclean = project.jobs.filter(visible=False, arguments__has_key="imports", attempt__gt=0)
-    unclean = unclean.exclude(result__has_key="discarded").exclude(pk=but.pk if but else None)
+    unclean = unclean.exclude(result__has_key="discarded").exclude(pk=but.pk if but else 0)
     if jobs := list(unclean.values_list("pk", flat=True)):
         for rows in (project.assignments, project.tasks, project.items, project.workers):
             delete_in_batches(rows.filter(imported_by__in=jobs))

@@ -17,9 +17,7 @@ Prepare = Callable[[Project, list[Item]], list[Item]]
 
 def start_item_copy(source: Project, target: Project, user: User, prepare: Prepare | None) -> Job:
     path = prepare and f"{prepare.__module__}.{prepare.__qualname__}"
-    return start_job(
-        target, user, _("Copy the items"), copy_items, imports=True, source=source.pk, prepare=path
-    )
+    return start_job(target, user, _("Copy the items"), copy_items, imports=True, source=source.pk, prepare=path)
 
 
 def copy_items(job: Job) -> None:

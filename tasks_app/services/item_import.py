@@ -23,11 +23,7 @@ from tasks_app.services.uploads import Upload
 
 
 def start_item_import(
-    project: Project,
-    user: User,
-    upload: Upload,
-    options: dict[str, Any] | None = None,
-    shown: list[str] | None = None,
+    project: Project, user: User, upload: Upload, options: dict[str, Any] | None = None, shown: list[str] | None = None
 ) -> Job:
     title = _("Add items from %(name)s") % upload
     return start_job(
@@ -100,9 +96,7 @@ class _Importer:
                     for item, prepared in zip(unprepared, self._prepare(file, unprepared), strict=True):
                         item.prepared = prepared
                     with writing(self.job):
-                        Item.objects.bulk_update(
-                            completed, ["key", "data", "gold", "explanation", "prepared"]
-                        )
+                        Item.objects.bulk_update(completed, ["key", "data", "gold", "explanation", "prepared"])
         add_columns(self.job, self.job.result["columns"], self.shown)
 
     def _sort_out(self, file: ItemFile, batch: list[ItemRow]) -> tuple[list[Any], list[Any]]:
@@ -115,9 +109,7 @@ class _Importer:
                 check_key(row.key)
                 gold = self.kind.gold_from_text(row.gold) if row.gold else None
                 picture = known.get(row.data.get("image", ""))
-                item = known.get(row.key) or (
-                    picture if picture and picture.image and not picture.data else None
-                )
+                item = known.get(row.key) or (picture if picture and picture.image and not picture.data else None)
                 if item is None:
                     known[row.key] = row._replace(gold=gold)
                     new.append(known[row.key])
@@ -138,9 +130,7 @@ class _Importer:
             or (row.data and item.data and row.data != item.data)
             or (gold and item.gold and gold != item.gold)
         ):
-            raise Invalid(
-                _("The id “%(id)s” is already used, with other contents.") % {"id": excerpt(row.key)}
-            )
+            raise Invalid(_("The id “%(id)s” is already used, with other contents.") % {"id": excerpt(row.key)})
         before = item.data, item.gold
         item.key, item.data, item.gold = row.key, item.data or row.data, item.gold or gold
         item.explanation = item.explanation or row.explanation

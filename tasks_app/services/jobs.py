@@ -115,9 +115,7 @@ def update_job(job: Job, **fields: Any) -> None:
 
 def _finish(job: Job, state: Job.State, error: str) -> None:
     progress = 1 if state == Job.State.DONE else job.progress
-    update_job(
-        job, state=state, error=error, progress=progress, finished_at=timezone.now(), notices=job.notices
-    )
+    update_job(job, state=state, error=error, progress=progress, finished_at=timezone.now(), notices=job.notices)
 
 
 @contextmanager

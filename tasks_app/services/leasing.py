@@ -30,9 +30,7 @@ _HEAD_OF_BAND = """(
     ) = 'expired'
     ORDER BY t.sequence LIMIT 1
 )"""
-_SEEN_BEFORE = (
-    "SELECT a.id FROM tasks_app_assignment a WHERE a.task_id = tasks_app_task.id AND a.worker_id = %s"
-)
+_SEEN_BEFORE = "SELECT a.id FROM tasks_app_assignment a WHERE a.task_id = tasks_app_task.id AND a.worker_id = %s"
 
 
 @dataclass(frozen=True)
@@ -152,9 +150,7 @@ def _find_task(worker: Worker) -> tuple[Any, Assignment.Purpose]:
 def _is_due_a_check(worker: Worker) -> bool:
     """By a lot that the worker cannot foresee. Checks come twice as often at first, to learn about them soon."""
     share = worker.project.gold_share * (2 if worker.leases_taken < 30 else 1)
-    return share > 0 and salted_hmac("check", f"{worker.pk} {worker.leases_taken}").digest()[0] < 256 * min(
-        share, 0.5
-    )
+    return share > 0 and salted_hmac("check", f"{worker.pk} {worker.leases_taken}").digest()[0] < 256 * min(share, 0.5)
 
 
 def _first_task(worker: Worker, bands: Any, check_first: bool = False) -> Any:
@@ -163,10 +159,7 @@ def _first_task(worker: Worker, bands: Any, check_first: bool = False) -> Any:
     def head(band: Band) -> list[int]:
         return [worker.project_id, int(band), worker.cursors.get(str(band), 0), worker.pk]
 
-    sql, values = (
-        f"COALESCE({', '.join([_HEAD_OF_BAND] * len(bands))}, NULL)",
-        [v for b in bands for v in head(b)],
-    )
+    sql, values = (f"COALESCE({', '.join([_HEAD_OF_BAND] * len(bands))}, NULL)", [v for b in bands for v in head(b)])
     if check_first:
         # A check is served only in place of real work, so a finished project pays for none.
         sql = f"SELECT COALESCE({_HEAD_OF_BAND}, work.id) FROM (SELECT {sql} AS id) work WHERE work.id IS NOT NULL"
@@ -185,9 +178,7 @@ def _first_task(worker: Worker, bands: Any, check_first: bool = False) -> Any:
 
 def _no_task(worker: Worker) -> NoTask:
     project = worker.project
-    done = Assignment.objects.filter(task=OuterRef("task"), worker=worker).exclude(
-        state=Assignment.State.EXPIRED
-    )
+    done = Assignment.objects.filter(task=OuterRef("task"), worker=worker).exclude(state=Assignment.State.EXPIRED)
     held = project.assignments.filter(~Exists(done), state=Assignment.State.LEASED, task__band__in=WORK_BANDS)
     busy = project.jobs.filter(state__in=Job.UNFINISHED, run=None)
     if held.exists() or busy.exists() or (project.adaptive and runs.is_out_of_date(project)):
@@ -200,7 +191,5 @@ def tasks_left(project: Project, worker: Worker | None) -> int:
     tasks = queue.open_tasks(project)
     if worker:
         done = Assignment.objects.filter(task=OuterRef("pk"), worker=worker)
-        tasks = tasks.filter(
-            ~Exists(done.exclude(state__in=[Assignment.State.EXPIRED, Assignment.State.LEASED]))
-        )
+        tasks = tasks.filter(~Exists(done.exclude(state__in=[Assignment.State.EXPIRED, Assignment.State.LEASED])))
     return tasks[:MOST_COUNTED].count()

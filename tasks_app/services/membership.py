@@ -35,9 +35,7 @@ def join(project: Project, user: User, name: str = "", **fields: Any) -> Worker:
 
 def live_invite(token: str, for_study: bool) -> Invite:
     live = Invite.objects.select_related("project").filter(revoked_at=None, project__deleted_at=None)
-    return (live.exclude(completion_code="") if for_study else live.filter(completion_code="")).get(
-        token=token
-    )
+    return (live.exclude(completion_code="") if for_study else live.filter(completion_code="")).get(token=token)
 
 
 def create_invite(project: Project, completion_code: str = "", task_limit: int | None = None) -> Invite:
@@ -63,20 +61,11 @@ def admit_participant(invite: Invite, participant: str, session: str, signed_in:
             guest = User(username=f"guest-{secrets.token_hex(8)}", role=Role.GUEST)
             guest.set_unusable_password()
             guest.save()
-            join(
-                project,
-                guest,
-                participant,
-                origin=Worker.Origin.PROLIFIC,
-                invite=invite,
-                study_session=digest,
-            )
+            join(project, guest, participant, origin=Worker.Origin.PROLIFIC, invite=invite, study_session=digest)
             return guest
     if known.user and (known.user == signed_in or constant_time_compare(known.study_session, digest)):
         return known.user
-    raise Denied(
-        _("This participant has started elsewhere. Use the browser or the link of your first visit.")
-    )
+    raise Denied(_("This participant has started elsewhere. Use the browser or the link of your first visit."))
 
 
 def add_collaborator(project: Project, actor: User, username: str) -> User:

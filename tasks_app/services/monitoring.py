@@ -57,9 +57,7 @@ class _FromDatabase(Collector):
         leases = given.filter(state=Assignment.State.LEASED, expires_at__gt=now)
         yield GaugeMetricFamily("crowdloom_leases", "Tasks that workers hold now.", leases.count())
         recent = given.filter(submitted_at__gt=now - timedelta(minutes=1))
-        yield GaugeMetricFamily(
-            "crowdloom_answers_last_minute", "Answers in the last minute.", recent.count()
-        )
+        yield GaugeMetricFamily("crowdloom_answers_last_minute", "Answers in the last minute.", recent.count())
 
 
 def metrics() -> bytes:

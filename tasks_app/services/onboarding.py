@@ -37,9 +37,6 @@ def mark_test(worker: Worker) -> None:
     scores = [kind.agreement(answer, gold) if answer else 0 for answer, gold in given if gold]
     worker.stage = Worker.Stage.WORK
     if scores and fmean(scores) < worker.project.pass_mark - 1e-9:
-        worker.status, worker.status_reason = (
-            Worker.Status.PAUSED,
-            gettext_noop("The entry test was not passed."),
-        )
+        worker.status, worker.status_reason = (Worker.Status.PAUSED, gettext_noop("The entry test was not passed."))
         worker.save(update_fields=["status", "status_reason"])
     worker.save(update_fields=["stage"])

@@ -14,11 +14,7 @@ BATCH = 2000
 def outcomes_of(kind: Kind, run: Run | None, items: Sequence[Item]) -> dict[int, Outcome]:
     """By item id, for those of the items that have a label."""
     by_id, found = {item.pk: item for item in items}, {}
-    labels = (
-        run.labels.filter(item__in=by_id).values_list("item", "rows", "confidence", "probabilities")
-        if run
-        else []
-    )
+    labels = run.labels.filter(item__in=by_id).values_list("item", "rows", "confidence", "probabilities") if run else []
     columns = run.label_columns[1:] if run else []
     for pk, rows, confidence, probabilities in labels:
         source = "gold" if by_id[pk].gold is not None and confidence == 1 else "inferred"
@@ -36,6 +32,4 @@ def all_outcomes(kind: Kind, run: Run | None, least_confidence: float = 0) -> It
         found, last = outcomes_of(kind, run, batch), batch[-1].pk
         if run and not Run.objects.succeeded().filter(pk=run.pk).exists():
             raise Conflict(_("Newer runs replaced the labels while they were being read. Export again."))
-        yield from (
-            found[i.pk] for i in batch if i.pk in found and found[i.pk].confidence >= least_confidence
-        )
+        yield from (found[i.pk] for i in batch if i.pk in found and found[i.pk].confidence >= least_confidence)

@@ -42,9 +42,7 @@ def reject(project: Project, actor: User, answers: QuerySet[Assignment], reason:
     if not reason.strip():
         raise Invalid(_("Give the worker a reason."), field="reason")
     changes = {"state": State.REJECTED, "reviewed_at": timezone.now(), "rejection_reason": reason.strip()}
-    rejected = sum(
-        queue.release(project, answers.filter(pk__in=ids), **changes) for ids in id_batches(answers)
-    )
+    rejected = sum(queue.release(project, answers.filter(pk__in=ids), **changes) for ids in id_batches(answers))
     queue.note_new_evidence(project)
     audit.record("answers rejected", actor, project, count=rejected, reason=reason)
     return rejected
@@ -70,9 +68,7 @@ def money(amount: Decimal | None) -> Decimal:
 
 def earnings(workers: Sequence[Worker]) -> list[dict[str, Any]]:
     """Each worker's books, in two queries."""
-    approved, waiting = (
-        Q(state=State.SUBMITTED, reviewed_at__isnull=is_waiting) for is_waiting in (False, True)
-    )
+    approved, waiting = (Q(state=State.SUBMITTED, reviewed_at__isnull=is_waiting) for is_waiting in (False, True))
     given = Assignment.objects.filter(worker__in=workers, expires_at__isnull=False).values("worker")
     totals = given.annotate(
         approved=Count("pk", filter=approved),
@@ -94,20 +90,12 @@ def earnings(workers: Sequence[Worker]) -> list[dict[str, Any]]:
 
 
 def payees(project: Project) -> QuerySet[Worker]:
-    return (
-        project.workers.filter(Q(leases_taken__gt=0) | Q(bonuses__isnull=False)).distinct().order_by("name")
-    )
+    return project.workers.filter(Q(leases_taken__gt=0) | Q(bonuses__isnull=False)).distinct().order_by("name")
 
 
 def payout_rows(project: Project) -> Iterator[Sequence[Any]]:
     yield PAYOUT_COLUMNS
     for ids in id_batches(payees(project)):
         for book in earnings(list(Worker.objects.filter(pk__in=ids).order_by("name"))):
-            book |= {
-                "worker": book["worker"].name,
-                "origin": book["worker"].origin,
-                "currency": project.currency,
-            }
-            yield [
-                str(book[name]) if isinstance(book[name], Decimal) else book[name] for name in PAYOUT_COLUMNS
-            ]
+            book |= {"worker": book["worker"].name, "origin": book["worker"].origin, "currency": project.currency}
+            yield [str(book[name]) if isinstance(book[name], Decimal) else book[name] for name in PAYOUT_COLUMNS]

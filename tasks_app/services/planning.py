@@ -11,18 +11,14 @@ from tasks_app.services.bulk import in_order, insert
 def add_tasks(project: Project, item_ids: Sequence[int], job: Job | None = None) -> list[int]:
     """One task for each item. They wait for `queue.enqueue_new`."""
     rows = [(item,) for item in item_ids]
-    return insert(
-        Task, ["item_id"], rows, project_id=project.pk, cap=project.first_cap, imported_by_id=job and job.pk
-    )
+    return insert(Task, ["item_id"], rows, project_id=project.pk, cap=project.first_cap, imported_by_id=job and job.pk)
 
 
 def add_sets(
     project: Project, sets: Sequence[Sequence[int]], keys: Sequence[str] = (), job: Job | None = None
 ) -> list[int]:
     rows = [(key,) for key in keys] or [(f"set-{random_token()[:12]}",) for _members in sets]
-    ids = insert(
-        Task, ["key"], rows, project_id=project.pk, cap=project.first_cap, imported_by_id=job and job.pk
-    )
+    ids = insert(Task, ["key"], rows, project_id=project.pk, cap=project.first_cap, imported_by_id=job and job.pk)
     entries = [(task, item) for task, members in zip(ids, sets, strict=True) for item in members]
     insert(TaskItem, ["task_id", "item_id"], entries)
     return ids
@@ -36,9 +32,7 @@ def plan_tasks(project: Project) -> None:
             add_tasks(project, [pk for pk, prepared in batch if kind.is_ready(prepared)])
         if project.is_draft:
             for batch in in_order(project.tasks.visible().filter(assignments=None), "item__prepared"):
-                Task.objects.filter(
-                    pk__in=[pk for pk, prepared in batch if not kind.is_ready(prepared)]
-                ).delete()
+                Task.objects.filter(pk__in=[pk for pk, prepared in batch if not kind.is_ready(prepared)]).delete()
         return
     if project.is_draft:
         # Nobody has seen them, and one plan for all the items is better than a patchwork.

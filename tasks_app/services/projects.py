@@ -25,15 +25,7 @@ EDITABLE_FIELDS = (
     "title", "instructions", "settings", "shown_columns", "access", "answers_per_task", "time_limit_seconds",
     "reward", "currency", *QUALITY_FIELDS,
 )  # fmt: skip
-_QUEUE_FIELDS = (
-    "settings",
-    "answers_per_task",
-    "adaptive",
-    "least_answers",
-    "gold_share",
-    "training",
-    "test_tasks",
-)
+_QUEUE_FIELDS = ("settings", "answers_per_task", "adaptive", "least_answers", "gold_share", "training", "test_tasks")
 TASKS_CHANGED_AT_ONCE = 20_000
 UNDO_PERIOD = timedelta(days=30)
 
@@ -55,9 +47,7 @@ def _check(project: Project) -> None:
         field, messages = next(iter(error.message_dict.items()))
         raise Invalid(" ".join(messages), field=field) from None
     if project.adaptive and project.least_answers > project.answers_per_task:
-        raise Invalid(
-            _("The fewest answers cannot be more than the answers per task."), field="least_answers"
-        )
+        raise Invalid(_("The fewest answers cannot be more than the answers per task."), field="least_answers")
 
 
 def update_project(project: Project, user: User, **fields: Any) -> Project:
@@ -143,10 +133,7 @@ def _set_state(project: Project, state: Project.State) -> None:
 def duplicate(project: Project, user: User, prepare: Prepare | None = None, **changes: Any) -> Project:
     """A draft with the same settings and items, and none of the answers."""
     title = _("Copy of %(title)s") % {"title": project.title}
-    fields = {name: getattr(project, name) for name in EDITABLE_FIELDS} | {
-        "title": title[:200],
-        "kind": project.kind,
-    }
+    fields = {name: getattr(project, name) for name in EDITABLE_FIELDS} | {"title": title[:200], "kind": project.kind}
     copy = create_project(user, **fields | changes, columns=project.columns)
     if copy.kind == project.kind:
         copy.curation = project.curation

@@ -68,9 +68,7 @@ def release(project: Project, assignments: QuerySet[Assignment], **changes: Any)
         rows = list(assignments.select_for_update(of=["self"]).values_list("pk", "task", "expires_at"))
         Assignment.objects.filter(pk__in=[row[0] for row in rows]).update(**changes)
         paid = sum(row[2] is not None for row in rows)
-        Project.objects.filter(pk=project.pk, budget__isnull=False).update(
-            budget_used=F("budget_used") - paid
-        )
+        Project.objects.filter(pk=project.pk, budget__isnull=False).update(budget_used=F("budget_used") - paid)
         recount(project, [row[1] for row in rows])
     return len(rows)
 

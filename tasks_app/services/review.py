@@ -11,6 +11,7 @@ from scipy.special import betaincinv
 from tasks_app.errors import Conflict
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Item, Label, Project, Run, Task, User, Verdict
+from tasks_app.models.tasks import AssignmentQuerySet
 from tasks_app.services import audit, queue
 from tasks_app.services.outcomes import outcomes_of
 
@@ -58,9 +59,7 @@ def withdraw(project: Project, user: User, item: Item) -> None:
 
 def set_gold(project: Project, item: Item, value: Any = None, explanation: str = "") -> None:
     """Without a value, the item's present label becomes its gold."""
-    item.gold = (
-        _checked(project, item, value) if value is not None else item.gold or current_answer(project, item)
-    )
+    item.gold = _checked(project, item, value) if value is not None else item.gold or current_answer(project, item)
     if item.gold is None:
         raise Conflict(_("This item has no label yet. Give a verdict first."))
     item.explanation = explanation
@@ -86,11 +85,8 @@ def dismiss_flags(item: Item) -> None:
     flags(item.project).filter(pk__in=answers_to(item).values("pk")).update(reviewed_at=timezone.now())
 
 
-def answers_to(item: Item) -> QuerySet[Assignment]:
-    tasks = [
-        *item.entries.values_list("task", flat=True),
-        *Task.objects.filter(item=item).values_list("pk", flat=True),
-    ]
+def answers_to(item: Item) -> AssignmentQuerySet:
+    tasks = [*item.entries.values_list("task", flat=True), *Task.objects.filter(item=item).values_list("pk", flat=True)]
     return Assignment.objects.visible().filter(task__in=tasks)
 
 
@@ -103,9 +99,7 @@ def next_to_review(project: Project, run: Run | None, name: str, passed: int = 0
         return None
     undecided = run.labels.filter(item__verdict=None, item__gold__isnull=True).select_related("item")
     label = (
-        _drawn(undecided)
-        if name == "audit"
-        else undecided.order_by("confidence", "item")[passed : passed + 1].first()
+        _drawn(undecided) if name == "audit" else undecided.order_by("confidence", "item")[passed : passed + 1].first()
     )
     return label.item if label else None
 

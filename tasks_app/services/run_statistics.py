@@ -20,9 +20,7 @@ def class_name(name: Any) -> str:
 
 def statistics_of(kind: Kind, result: Result, evidence: Evidence, confidences: pd.Series) -> dict[str, Any]:
     seconds = evidence.given["seconds"].dropna()
-    column = next(
-        name for name in ("label", "cluster", "phrase", result.labels.columns[1]) if name in result.labels
-    )
+    column = next(name for name in ("label", "cluster", "phrase", result.labels.columns[1]) if name in result.labels)
     commonest = result.labels[column].value_counts().head(MOST_BARS)
     if pd.api.types.is_numeric_dtype(commonest.index):
         commonest = commonest.sort_index()

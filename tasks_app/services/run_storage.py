@@ -36,15 +36,11 @@ def store(job: Job, run: Run, kind: Kind, result: Result, evidence: Evidence) ->
 
 def scores_against(kind: Kind, result: Result, gold: pd.DataFrame) -> dict[str, float]:
     with suppress(InferenceError):  # None of the gold can be scored.
-        return {
-            name: float(value) for name, value in kind.family.score(result, gold).items() if value == value
-        }
+        return {name: float(value) for name, value in kind.family.score(result, gold).items() if value == value}
     return {}
 
 
-def _store_labels(
-    job: Job, run: Run, kind: Kind, result: Result, evidence: Evidence, confidences: pd.Series
-) -> None:
+def _store_labels(job: Job, run: Run, kind: Kind, result: Result, evidence: Evidence, confidences: pd.Series) -> None:
     rows_of, chances = defaultdict(list), {}
     for key, *row in plain_rows(result.labels):
         rows_of[key].append(row)
@@ -74,8 +70,6 @@ def _store_scores(job: Job, run: Run, result: Result, evidence: Evidence) -> Non
         rows = []
         for record in (dict(zip(table.columns, row, strict=True)) for row in batch):
             worker, values = record.pop("worker"), [record.pop(name) for name in names]
-            rows.append(
-                (evidence.worker_ids[worker], *values, record | {"confusion": confusions.get(worker)})
-            )
+            rows.append((evidence.worker_ids[worker], *values, record | {"confusion": confusions.get(worker)}))
         with writing(job):
             insert(WorkerScore, ["worker_id", *names, "details"], rows, run_id=run.pk)

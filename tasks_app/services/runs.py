@@ -29,11 +29,7 @@ KEPT_RUNS = {True: 2, False: 20}
 
 @transaction.atomic
 def request_run(
-    project: Project,
-    user: User,
-    method: str = "auto",
-    parameters: dict[str, Any] | None = None,
-    seed: int = 0,
+    project: Project, user: User, method: str = "auto", parameters: dict[str, Any] | None = None, seed: int = 0
 ) -> Job:
     kind, parameters = kind_of(project), parameters or {}
     try:
@@ -51,9 +47,7 @@ def is_out_of_date(project: Project, run: Run | None = None) -> bool:
     run = run or project.runs.succeeded().first()
     if run is None or run.started_at is None:
         return project.assignments.in_force().exists()
-    newer = project.assignments.filter(
-        submitted_at__gt=run.started_at - COMMIT_DELAY, expires_at__isnull=False
-    )
+    newer = project.assignments.filter(submitted_at__gt=run.started_at - COMMIT_DELAY, expires_at__isnull=False)
     return run.revision != project.revision or newer.exists()
 
 
@@ -101,9 +95,7 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     uses_features = kind.family.method(run.method).uses_features
     features = gathering.features_for(kind, evidence, run.method != "auto") if uses_features else None
     options = {name: value for name, value in kind.family_options().items() if value is not None}
-    problem = Problem(
-        evidence.answers, run.method, run.parameters | options, features, evidence.gold, run.seed
-    )
+    problem = Problem(evidence.answers, run.method, run.parameters | options, features, evidence.gold, run.seed)
     result = kind.family.infer(replace(problem, progress=progress_of(job, 0.1, 0.6)))
     if evidence.gold is not None and not run.automatic:
         blind = kind.family.infer(replace(problem, gold=None, progress=progress_of(job, 0.6, 0.8)))
@@ -123,14 +115,10 @@ def _infer(job: Job, run: Run, project: Project) -> None:
 def _prune(project: Project) -> None:
     """The newest runs stay, so that an export which is being read still finds its labels."""
     failed = project.runs.filter(finished_at=None, job__state=Job.State.FAILED).order_by("-pk")
-    old = [
-        run
-        for auto, kept in KEPT_RUNS.items()
-        for run in project.runs.succeeded().filter(automatic=auto)[kept:]
-    ]
+    old = [run for auto, kept in KEPT_RUNS.items() for run in project.runs.succeeded().filter(automatic=auto)[kept:]]
     for run in [*old, *failed.filter(automatic=True)]:
         Run.objects.filter(pk=run.pk).update(finished_at=None)
         delete_in_batches(run.labels.all())
         run.delete()
-        if run.automatic:
+        if run.automatic and run.job_id:
             Job.objects.filter(pk=run.job_id).delete()

@@ -26,7 +26,5 @@ def pause_unfit(kind: Kind, result: Result, evidence: Evidence) -> None:
         reason = gettext_noop("Too many tasks with a known answer were answered wrongly.")
         reasons |= dict.fromkeys(failing_gold(evidence.given.dropna(subset="score")), reason)
     for worker in candidates.filter(name__in=reasons):
-        candidates.filter(pk=worker.pk).update(
-            status=Worker.Status.PAUSED, status_reason=reasons[worker.name]
-        )
+        candidates.filter(pk=worker.pk).update(status=Worker.Status.PAUSED, status_reason=reasons[worker.name])
         audit.record("worker paused", None, project, worker=worker.pk, reason=reasons[worker.name])

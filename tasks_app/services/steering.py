@@ -30,9 +30,7 @@ def steer(project: Project, result: Result, evidence: Evidence) -> None:
 
 
 def _set_caps(project: Project, evidence: Evidence, confidence: pd.Series) -> None:
-    stored = (
-        project.tasks.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
-    )
+    stored = project.tasks.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
     tasks = pd.DataFrame(stored.iterator(5000), columns=["id", "key", "taken", "cap"])
     if tasks.empty:
         return
@@ -40,9 +38,7 @@ def _set_caps(project: Project, evidence: Evidence, confidence: pd.Series) -> No
     seen = np.minimum(counts.reindex(tasks["key"], fill_value=0).to_numpy(), tasks["taken"])
     # The budget is kept at each lease; here it is enough to put the most valuable tasks first.
     rule = StoppingRule(project.least_answers, project.answers_per_task, project.target_confidence)
-    plan = plan_answers(
-        rule, tasks["key"], confidence.reindex(tasks["key"]), seen, pending=tasks["taken"] - seen
-    )
+    plan = plan_answers(rule, tasks["key"], confidence.reindex(tasks["key"]), seen, pending=tasks["taken"] - seen)
     tasks["wanted"] = np.minimum(tasks["taken"] + plan.more, rule.most)
     tasks["rank"] = -np.ceil(plan.value * VALUE_STEPS)
     for (_rank, cap), group in tasks[tasks["wanted"] != tasks["cap"]].groupby(["rank", "wanted"]):
@@ -55,15 +51,11 @@ def _add_follow_ups(project: Project, result: Result, evidence: Evidence, confid
     is_leased = project.assignments.filter(state=Assignment.State.LEASED).exists()
     if is_leased or queue.open_tasks(project).exists():
         return
-    planned = project.tasks.aggregate(
-        first=Count("pk", filter=~Q(key__startswith=FOLLOW_UP)), all=Count("pk")
-    )
+    planned = project.tasks.aggregate(first=Count("pk", filter=~Q(key__startswith=FOLLOW_UP)), all=Count("pk"))
     room = planned["first"] * project.answers_per_task // project.first_cap - planned["all"]
     doubtful = confidence[confidence < project.target_confidence].sort_values().index.tolist()
     sets = kind_of(project).plan_follow_ups(result, doubtful)[: max(room, 0)] if doubtful else []
     keys = [f"{FOLLOW_UP}{planned['all'] + number}" for number in range(len(sets))]
     with queue.project_lock(project):
-        ids = planning.add_sets(
-            project, [[evidence.item_ids[key] for key in members] for members in sets], keys
-        )
+        ids = planning.add_sets(project, [[evidence.item_ids[key] for key in members] for members in sets], keys)
         queue.requeue(project, ids, band=Band.DOUBTFUL)

@@ -58,9 +58,7 @@ def join(request: Request, token: str) -> HttpResponse:
                 _sign_in(request, accounts.create_user(role=Role.WORKER, **form.cleaned_data))
             membership.join(invite.project, request.user, invite=invite)
             return redirect("briefing", invite.project_id)
-    return render(
-        request, "accounts/join.html", {"form": form, "project": invite.project, "has_account": has_account}
-    )
+    return render(request, "accounts/join.html", {"form": form, "project": invite.project, "has_account": has_account})
 
 
 @page(Rule.ANYONE)
@@ -75,9 +73,7 @@ def study(request: Request, token: str) -> HttpResponse:
 @page(Rule.ANYONE, BOTH)
 def forgot_password(request: Request) -> HttpResponseBase:
     if not settings.CAN_SEND_MAIL:
-        return render(
-            request, "refused.html", {"message": _("Ask an admin for a link to set a new password.")}
-        )
+        return render(request, "refused.html", {"message": _("Ask an admin for a link to set a new password.")})
     if request.method == "POST":
         check_pace(request)
         messages.success(request, _("If an account has that address, a link is on its way to it."))
@@ -111,10 +107,7 @@ def account(request: Request) -> HttpResponse:
     )
     password_form.fields["new_password1"].help_text = _("At least 8 characters.")
     if token_form.is_valid():
-        secret, token_form = (
-            accounts.create_token(request.user, token_form.cleaned_data["name"])[1],
-            TokenForm(),
-        )
+        secret, token_form = (accounts.create_token(request.user, token_form.cleaned_data["name"])[1], TokenForm())
     elif password_form.is_valid():
         auth.update_session_auth_hash(request, password_form.save())
         messages.success(request, _("Your password has been changed."))

@@ -23,13 +23,7 @@ def users(request: Request) -> HttpResponse:
         linked = accounts.people().get(pk=number(request.POST["link"]))
     people = accounts.people().filter(username__icontains=request.GET.get("q", "")).order_by("username")
     link = linked and request.build_absolute_uri(accounts.password_link(linked, request.user))
-    context = {
-        "form": form,
-        "page": page_of(request, people),
-        "roles": ROLE_CHOICES,
-        "linked": linked,
-        "link": link,
-    }
+    context = {"form": form, "page": page_of(request, people), "roles": ROLE_CHOICES, "linked": linked, "link": link}
     return render(request, "admin/users.html", context)
 
 

@@ -103,9 +103,10 @@ def number(text: Any, default: int = 0) -> int:
     return int(text) if str(text).isdecimal() and len(str(text)) < 18 else default
 
 
-def posted(request: HttpRequest) -> tuple[Any, ...]:
-    """A form's first arguments."""
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+def posted(request: HttpRequest, name: str | None = None) -> tuple[Any, Any]:
+    """A form's data and files. Where a page has several forms, the button that was pressed names one."""
+    is_sent = request.method == "POST" and name in (None, request.POST.get("form"))
+    return (request.POST, request.FILES) if is_sent else (None, None)
 
 
 class _Strangers(AnonRateThrottle):

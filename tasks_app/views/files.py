@@ -51,10 +51,9 @@ def _preview_page(
 
 @page(Rule.MANAGES, BOTH)
 def add_items(request: Request, project: Project) -> HttpResponse:
-    which = request.POST.get("form")
-    paste = PasteForm(*posted(request) * (which == "paste"))
-    files = ItemFilesForm(*posted(request) * (which == "files"))
-    answers = FileForm(*posted(request) * (which == "answers"), prefix="answers")
+    paste = PasteForm(*posted(request, "paste"))
+    files = ItemFilesForm(*posted(request, "files"))
+    answers = FileForm(*posted(request, "answers"), prefix="answers")
     if paste.is_valid():
         with showing_refusals(paste):
             adding.add_lines(project, request.user, paste.cleaned_data["lines"])
@@ -115,9 +114,7 @@ def read_results(request: Request) -> HttpResponse:
         job = answer_import.project_from_answers(request.user, upload, options, kind.name if kind else "")
         return redirect("project", job.project_id)
     preview = previews.preview_answers(kind.family if kind else None, upload, options)
-    return _preview_page(
-        request, upload, form, preview, kinds=[(each.name, each.title) for each in KINDS.values()]
-    )
+    return _preview_page(request, upload, form, preview, kinds=[(each.name, each.title) for each in KINDS.values()])
 
 
 @page(Rule.MANAGES, BOTH)
@@ -136,12 +133,7 @@ def export(request: Request, project: Project) -> HttpResponseBase:
         *[("parquet", "Parquet")] * parquet.is_available(),
     ]
     tables = [(name, title) for name, (title, _rows) in available.tables().items()]
-    context = {
-        "tables": tables,
-        "formats": formats,
-        "downloads": available.kind.downloads(),
-        "run": available.run,
-    }
+    context = {"tables": tables, "formats": formats, "downloads": available.kind.downloads(), "run": available.run}
     return project_page(request, project, "export", "export", form=form, **context)
 
 

@@ -27,9 +27,7 @@ def item_list(request: Request, project: Project) -> HttpResponse:
     kind, run = kind_of(project), project.runs.succeeded().defer("summary").first()
     items, query = project.items.visible().defer("features").order_by("pk"), request.GET.get("q", "").strip()
     if query:
-        items = items.filter(
-            Q(key__icontains=query) | Q(data__text__icontains=query) | Q(data__title__icontains=query)
-        )
+        items = items.filter(Q(key__icontains=query) | Q(data__text__icontains=query) | Q(data__title__icontains=query))
     if run and request.GET.get("order") == "doubt":
         items = items.filter(labels__run=run).order_by("labels__confidence", "pk")
     shown = page_of(request, items)

@@ -88,15 +88,11 @@ def share(request: Request, project: Project) -> HttpResponse:
     elif "revoke" in given:
         membership.revoke_invite(project.invites.get(pk=number(given["revoke"])))
     elif "remove" in given:
-        membership.remove_collaborator(
-            project, request.user, project.collaborators.get(pk=number(given["remove"]))
-        )
+        membership.remove_collaborator(project, request.user, project.collaborators.get(pk=number(given["remove"])))
     elif collaborator.is_valid():
         with showing_refusals(collaborator):
             membership.add_collaborator(project, request.user, collaborator.cleaned_data["username"])
     if request.method == "POST" and not study.errors and not collaborator.errors:
         return redirect("share", project.pk)
     invites = project.invites.filter(revoked_at=None).order_by("pk")
-    return project_page(
-        request, project, "share", "share", invites=invites, study=study, collaborator=collaborator
-    )
+    return project_page(request, project, "share", "share", invites=invites, study=study, collaborator=collaborator)

@@ -51,9 +51,7 @@ def create(request: Request, name: str) -> HttpResponse:
                 request.user, name, settings=settings_form.cleaned_data, **form.cleaned_data
             )
             return redirect("add_items", project.pk)
-    return render(
-        request, "projects/create.html", {"title": kind.title, "form": form, "settings_form": settings_form}
-    )
+    return render(request, "projects/create.html", {"title": kind.title, "form": form, "settings_form": settings_form})
 
 
 @page(Rule.MANAGES, BOTH)
@@ -63,9 +61,7 @@ def settings(request: Request, project: Project) -> HttpResponse:
     settings_form = kind.settings_form(*posted(request), prefix="settings", initial=project.settings)
     if form.is_valid() & settings_form.is_valid():
         with showing_refusals(form):
-            projects.update_project(
-                project, request.user, settings=settings_form.cleaned_data, **form.cleaned_data
-            )
+            projects.update_project(project, request.user, settings=settings_form.cleaned_data, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect(project)
     return project_page(request, project, "settings", "settings", form=form, settings_form=settings_form)
@@ -86,8 +82,7 @@ def overview(request: Request, project: Project) -> HttpResponse:
         "paused": project.workers.filter(status="paused").count(),
         "invite": project.invites.filter(revoked_at=None, completion_code="").first(),
         "jobs": [job for job in recent if job.user_id or job is recent[0]],
-        "jobs_first": any(job.state != Job.State.DONE and job.user_id for job in recent[:1])
-        or project.is_draft,
+        "jobs_first": any(job.state != Job.State.DONE and job.user_id for job in recent[:1]) or project.is_draft,
         "refresh": 1 if any(not job.is_finished and (job.user_id or not run) for job in recent) else 5,
         "unattended": any(map(jobs.is_unattended, recent)),
     }

@@ -29,10 +29,7 @@ def run_list(request: Request, project: Project) -> HttpResponse:
     done = list(project.runs.succeeded().defer("summary"))
     figures = list(dict.fromkeys(name for run in done for name in sorted(run.gold_scores)))[:4]
     latest = project.jobs.filter(run__automatic=False).order_by("-pk").first()
-    context = {
-        "rows": [(run, [run.gold_scores.get(name) for name in figures]) for run in done],
-        "figures": figures,
-    }
+    context = {"rows": [(run, [run.gold_scores.get(name) for name in figures]) for run in done], "figures": figures}
     job = latest if latest and latest.state != Job.State.DONE else None
     shown = {"job": job, "unattended": job and jobs.is_unattended(job), "forms": forms, "chosen": chosen}
     return project_page(request, project, "_runs" if request.htmx else "runs", "runs", **context, **shown)
@@ -40,9 +37,7 @@ def run_list(request: Request, project: Project) -> HttpResponse:
 
 @page(Rule.MANAGES)
 def compare(request: Request, project: Project) -> HttpResponse:
-    chosen = list(
-        project.runs.succeeded().filter(pk__in=[number(pk) for pk in request.GET.getlist("run")[:50]])
-    )
+    chosen = list(project.runs.succeeded().filter(pk__in=[number(pk) for pk in request.GET.getlist("run")[:50]]))
     if len(chosen) != 2:
         raise Invalid(_("Tick two runs to compare. An automatic run may have been replaced meanwhile."))
     one, other = chosen
@@ -51,6 +46,4 @@ def compare(request: Request, project: Project) -> HttpResponse:
         for name in sorted(one.gold_scores | other.gold_scores)
     ]
     shown = page_of(request, dashboard.disagreements(one, other))
-    return project_page(
-        request, project, "compare", "runs", one=one, other=other, figures=figures, page=shown
-    )
+    return project_page(request, project, "compare", "runs", one=one, other=other, figures=figures, page=shown)

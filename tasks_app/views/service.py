@@ -63,17 +63,12 @@ def forbidden(request: HttpRequest, exception: Any = None) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return _error(
-        request, 403, "permission_denied", _("This form is out of date. Go back, reload it and try again.")
-    )
+    return _error(request, 403, "permission_denied", _("This form is out of date. Go back, reload it and try again."))
 
 
 def not_found(request: HttpRequest, exception: Any = None) -> HttpResponse:
     return _error(
-        request,
-        404,
-        "not_found",
-        _("There is nothing here, or it is not yours to see. A link may have been revoked."),
+        request, 404, "not_found", _("There is nothing here, or it is not yours to see. A link may have been revoked.")
     )
 
 

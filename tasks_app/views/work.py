@@ -15,49 +15,31 @@ from tasks_app.views.base import Request, number, page, page_of
 
 
 def _offer(project: Project, worker: Worker | None) -> dict[str, Any]:
-    return {
-        "project": project,
-        "kind": kind_of(project),
-        "worker": worker,
-        "left": leasing.tasks_left(project, worker),
-    }
+    return {"project": project, "kind": kind_of(project), "worker": worker, "left": leasing.tasks_left(project, worker)}
 
 
 @page(Rule.SIGNED_IN)
 def offers(request: Request) -> HttpResponse:
-    projects = Project.objects.worked_by(request.user).filter(
-        state__in=[Project.State.OPEN, Project.State.PAUSED]
-    )
+    projects = Project.objects.worked_by(request.user).filter(state__in=[Project.State.OPEN, Project.State.PAUSED])
     shown, joined = (
         page_of(request, projects.order_by("-pk"), 24),
         {w.project_id: w for w in request.user.workers.all()},
     )
-    return render(
-        request, "work/offers.html", {"page": shown, "offers": [_offer(p, joined.get(p.pk)) for p in shown]}
-    )
+    return render(request, "work/offers.html", {"page": shown, "offers": [_offer(p, joined.get(p.pk)) for p in shown]})
 
 
 @page(Rule.WORKS)
 def briefing(request: Request, project: Project) -> HttpResponse:
-    return render(
-        request, "work/briefing.html", _offer(project, project.workers.filter(user=request.user).first())
-    )
+    return render(request, "work/briefing.html", _offer(project, project.workers.filter(user=request.user).first()))
 
 
 @page(Rule.WORKS)
 def work(request: Request, project: Project) -> HttpResponse:
     worker = project.workers.filter(user=request.user).select_related("invite").first()
     study = worker.invite if worker and worker.invite and worker.invite.completion_code else None
-    data = {
-        "kind": project.kind,
-        "settings": project.settings,
-        "project": project.pk,
-        "user": request.user.pk,
-    }
+    data = {"kind": project.kind, "settings": project.settings, "project": project.pk, "user": request.user.pk}
     return render(
-        request,
-        "work/task.html",
-        {"project": project, "kind": kind_of(project), "data": data, "study": study},
+        request, "work/task.html", {"project": project, "kind": kind_of(project), "data": data, "study": study}
     )
 
 
@@ -70,23 +52,17 @@ def preview(request: Request, project: Project) -> HttpResponse:
         raise Conflict(kind.obstacle() or _("Add some items first."))
     items = answering.shown_items(kind, task.items, kind.arrange(task.items, 0))
     data = {"kind": project.kind, "settings": project.settings, "preview": {"items": items}}
-    return render(
-        request, "work/task.html", {"project": project, "kind": kind, "data": data, "following": place + 1}
-    )
+    return render(request, "work/task.html", {"project": project, "kind": kind, "data": data, "following": place + 1})
 
 
 @page(Rule.SIGNED_IN)
 def earnings(request: Request) -> HttpResponse:
-    workers = list(
-        request.user.workers.filter(project__deleted_at=None).select_related("project").order_by("-pk")
-    )
+    workers = list(request.user.workers.filter(project__deleted_at=None).select_related("project").order_by("-pk"))
     given = Assignment.objects.filter(worker__in=workers, state__in=Assignment.ANSWERED)
     shown = page_of(request, given.select_related("project").order_by("-pk"))
     context = {
         "books": pay.earnings(workers),
-        "bonuses": Bonus.objects.filter(worker__in=workers)
-        .select_related("worker__project")
-        .order_by("-pk")[:20],
+        "bonuses": Bonus.objects.filter(worker__in=workers).select_related("worker__project").order_by("-pk")[:20],
         "page": shown,
         "answers": [(each, kind_of(each.project).describe(each.answer)) for each in shown],
     }

@@ -23,9 +23,7 @@ def launch(playwright):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(
-        page.get_by_role("link", name=name, exact=True)
-    ).first.click()
+    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).first.click()
 
 
 def sign_up(page, link, name=None):

@@ -13,7 +13,7 @@ from tests.browser.driving import (
     submit,
     table,
     upload,
-)  # fmt: skip
+)
 
 ANIMALS = {"It purrs": "cat", "It barks": "dog", "<img src=x onerror=alert(1)> It miaows": "cat"}
 
@@ -51,11 +51,7 @@ def test_a_draft_survives_a_reload_and_an_offline_answer_is_sent_later(site, adm
     project, invite = pasted_project(
         admin,
         site,
-        fields={
-            "Options": "cat\ndog",
-            "Workers may tick several": True,
-            "Offer “other”, with a text box": True,
-        },
+        fields={"Options": "cat\ndog", "Workers may tick several": True, "Offer “other”, with a text box": True},
     )
     start_work(page := visitor(viewport={"width": 390, "height": 760}, has_touch=True), invite)
     page.keyboard.press("Enter")

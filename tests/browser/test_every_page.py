@@ -9,7 +9,20 @@ from axe_playwright_python.sync_playwright import Axe
 from benchmarks.stack import Stack
 from tests.browser.driving import sign_up
 
-SHARED = ["", "projects/new/", "projects/new/choice/", "projects/import/", "work/", "earnings/", "account/", "users/", "audit-log/", "login/", "password/", "nowhere/"]  # fmt: skip
+SHARED = [
+    "",
+    "projects/new/",
+    "projects/new/choice/",
+    "projects/import/",
+    "work/",
+    "earnings/",
+    "account/",
+    "users/",
+    "audit-log/",
+    "login/",
+    "password/",
+    "nowhere/",
+]
 OF_ONE_PROJECT = ["add/", "workers/", "pay/", "runs/", "share/", "export/", "settings/", "delete/"]
 OF_EACH_KIND = ["", "items/", "results/", "review/", "preview/"]
 RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
@@ -23,14 +36,8 @@ def demo(browser, tmp_path_factory):
         paths = [*SHARED, "work/5/", "work/5/tasks/", *(f"projects/5/{path}" for path in OF_ONE_PROJECT)]
         for number in range(1, 6):
             api = f"{stack.url}/api/v1/projects/{number}"
-            item, worker = (
-                page.request.get(f"{api}/{name}/").json()["results"][0] for name in ("items", "workers")
-            )
-            own = [
-                *OF_EACH_KIND,
-                f"items/{item['number']}/",
-                *[f"workers/{worker['id']}/"] * (number in (1, 5)),
-            ]
+            item, worker = (page.request.get(f"{api}/{name}/").json()["results"][0] for name in ("items", "workers"))
+            own = [*OF_EACH_KIND, f"items/{item['number']}/", *[f"workers/{worker['id']}/"] * (number in (1, 5))]
             paths += [f"projects/{number}/{path}" for path in own if number < 4 or path != "results/"]
         yield stack, paths, page.context.storage_state()
         assert "Traceback" not in stack.log("web")
@@ -39,9 +46,7 @@ def demo(browser, tmp_path_factory):
 @pytest.mark.parametrize(("scheme", "width", "locale"), [("light", 1280, "en"), ("dark", 390, "zh-CN")])
 def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(demo, visitor, scheme, width, locale):
     stack, paths, cookies = demo
-    page = visitor(
-        storage_state=cookies, color_scheme=scheme, viewport={"width": width, "height": 800}, locale=locale
-    )
+    page = visitor(storage_state=cookies, color_scheme=scheme, viewport={"width": width, "height": 800}, locale=locale)
     faults = []
     for path in paths:
         assert page.goto(f"{stack.url}/{path}").status == (404 if path == "nowhere/" else 200), path
@@ -61,7 +66,5 @@ def test_no_page_has_a_serious_accessibility_fault_or_scrolls_sideways(demo, vis
 def test_the_demo_recovers_its_four_clusters(demo, visitor):
     stack, _paths, cookies = demo
     (page := visitor(storage_state=cookies)).goto(f"{stack.url}/projects/1/results/")
-    names = {
-        hint.locator(".badge").first.inner_text() for hint in page.get_by_text("Workers called it").all()
-    }
+    names = {hint.locator(".badge").first.inner_text() for hint in page.get_by_text("Workers called it").all()}
     assert names == {"tall red", "tall blue", "short red", "short blue"}

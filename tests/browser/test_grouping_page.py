@@ -14,7 +14,7 @@ from tests.browser.driving import (
     submit,
     table,
     upload,
-)  # fmt: skip
+)
 
 IS_RED = """tile => { const pen = new OffscreenCanvas(10, 10).getContext("2d");
     return tile.firstChild.decode().then(() => { pen.drawImage(tile.firstChild, 0, 0, 10, 10);
@@ -24,9 +24,7 @@ IS_RED = """tile => { const pen = new OffscreenCanvas(10, 10).getContext("2d");
 def test_pictures_are_sorted_by_dragging_and_by_keys_then_renamed_and_reused(site, admin, visitor):
     project = create_project(admin, site.url, "Image grouping", "Bottles")
     names = [f"{colour}-{number}.png" for colour in ("red", "blue") for number in range(4)]
-    upload(
-        admin, [as_file(name, png(draw_bottle("tall", name.split("-")[0], Random(name)))) for name in names]
-    )
+    upload(admin, [as_file(name, png(draw_bottle("tall", name.split("-")[0], Random(name)))) for name in names])
     invite = publish(admin, project)
 
     start_work(page := visitor(), invite)
@@ -47,9 +45,7 @@ def test_pictures_are_sorted_by_dragging_and_by_keys_then_renamed_and_reused(sit
         page.keyboard.press("Control+z")
         piles = {}
         for _picture in names:
-            page.keyboard.press(
-                str(piles.setdefault(page.locator(".tile:focus").evaluate(IS_RED), len(piles) + 1))
-            )
+            page.keyboard.press(str(piles.setdefault(page.locator(".tile:focus").evaluate(IS_RED), len(piles) + 1)))
         submit(page)
 
     await_labels(admin, project, 3)

@@ -16,7 +16,7 @@ from tests.browser.driving import (
     submit,
     table,
     upload,
-)  # fmt: skip
+)
 
 
 def on_screen(page, x, y, width):

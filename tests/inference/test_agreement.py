@@ -12,9 +12,7 @@ def patchy_ratings(seed, tasks=40):
     rng = np.random.default_rng(seed)
     matrix = (rng.integers(5, size=tasks) + rng.normal(0, 1, (6, tasks))).round().clip(0, 4) ** 2
     matrix[rng.random(matrix.shape) < 0.55] = np.nan
-    return matrix, pd.DataFrame(matrix).melt(var_name="task", value_name="label").sample(
-        frac=1, random_state=0
-    )
+    return matrix, pd.DataFrame(matrix).melt(var_name="task", value_name="label").sample(frac=1, random_state=0)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -30,9 +28,7 @@ def patchy_ratings(seed, tasks=40):
 )
 def test_it_equals_the_krippendorff_package(seed, ours, theirs):
     matrix, answers = patchy_ratings(seed)
-    assert krippendorff_alpha(answers, ours) == pytest.approx(
-        krippendorff.alpha(matrix, level_of_measurement=theirs)
-    )
+    assert krippendorff_alpha(answers, ours) == pytest.approx(krippendorff.alpha(matrix, level_of_measurement=theirs))
 
 
 def test_a_distance_function_sees_a_bounded_sample_of_a_large_project():

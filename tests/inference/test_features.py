@@ -26,14 +26,7 @@ def test_a_few_repeated_values_become_a_column_each():
 
 @pytest.mark.parametrize(
     "cells",
-    [
-        ["same"] * 4,
-        [""] * 4,
-        ["7"] * 4,
-        ["ab", "cd", "ef", "gh"],
-        ["cat 1.jpg", "cat 2.jpg", "dog 1.png"],
-        ["x"],
-    ],
+    [["same"] * 4, [""] * 4, ["7"] * 4, ["ab", "cd", "ef", "gh"], ["cat 1.jpg", "cat 2.jpg", "dog 1.png"], ["x"]],
 )
 def test_columns_that_say_nothing_give_no_features(cells):
     assert item_features(table(column=cells)) is None
@@ -49,18 +42,14 @@ def test_columns_that_say_nothing_give_no_features(cells):
 def test_the_meaning_of_texts_survives_the_reduction(vocabularies, space):
     random = np.random.default_rng(0)
     classes = np.arange(120) % 2
-    texts = [
-        space.join([*random.choice(vocabularies[2], 6), *random.choice(vocabularies[k], 2)]) for k in classes
-    ]
+    texts = [space.join([*random.choice(vocabularies[2], 6), *random.choice(vocabularies[k], 2)]) for k in classes]
     found = item_features(table(text=texts))
     assert found.shape[1] <= features.TEXT_WIDTH
     assert cross_val_score(LogisticRegression(), found, classes, cv=3).mean() > 0.9
 
 
 def test_row_order_changes_nothing():
-    items = table(
-        text=[f"word{n % 7} word{n % 5} item{n}" for n in range(40)], size=list(map(str, range(40)))
-    )
+    items = table(text=[f"word{n % 7} word{n % 5} item{n}" for n in range(40)], size=list(map(str, range(40))))
     pd.testing.assert_frame_equal(item_features(items), item_features(items[::-1])[::-1])
 
 

@@ -33,9 +33,7 @@ def run_out(lease):
 class Person:
     def __init__(self, role="worker", name=None):
         self.user = accounts.create_user(name or f"{role}-{secrets.token_hex(4)}", role)
-        self.client = APIClient(
-            headers={"Authorization": f"Token {accounts.create_token(self.user, 'test')[1]}"}
-        )
+        self.client = APIClient(headers={"Authorization": f"Token {accounts.create_token(self.user, 'test')[1]}"})
 
     def send(self, method, path, body=None):
         return getattr(self.client, method)(f"/api/v1/{path}", body, format="json")
@@ -55,12 +53,7 @@ class Person:
         return self.client.post(f"/api/v1/{path}", {"file": file, **fields}, format="multipart")
 
     def project(self, items=0, kind="choice", **fields):
-        usual = {
-            "title": "Trial",
-            "kind": kind,
-            "access": "open",
-            "settings": OPTIONS if kind == "choice" else {},
-        }
+        usual = {"title": "Trial", "kind": kind, "access": "open", "settings": OPTIONS if kind == "choice" else {}}
         project = Managed(self, self.call("post", "projects/", usual | fields)["id"])
         if items:
             project.add([{"id": f"i{n}", "data": {"text": f"text {n}"}} for n in range(items)])

@@ -64,9 +64,7 @@ class Auto(Aggregator):
             model.teaches[:] = True
             posterior = self._settle(model, posterior, prior)
         if rounds and prior is None:
-            self.notices_.append(
-                _("The items' features did not predict their labels, so they were not used.")
-            )
+            self.notices_.append(_("The items' features did not predict their labels, so they were not used."))
 
         scores = model.evidence() + (model.log_prevalence() if prior is None else prior)
         return doubt.fitted_to_gold(answers, scores).chances(scores, answers.per_task)

@@ -43,9 +43,7 @@ class Command(TableCommand):
                 try:
                     check_length(text)
                     if not row.key or documents.setdefault(row.key, text) != text:
-                        raise InferenceError(
-                            f"The id “{excerpt(row.key)}” is blank, or already used for another text."
-                        )
+                        raise InferenceError(f"The id “{excerpt(row.key)}” is blank, or already used for another text.")
                 except InferenceError as error:
                     file.table.faults.add(row.number, str(error))
             file.table.faults.raise_any()

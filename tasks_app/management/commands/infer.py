@@ -16,11 +16,7 @@ from tasks_app.management.tables import TableCommand, opened, write_table
 
 def _every_parameter() -> dict[str, Parameter]:
     families = FAMILIES.values()
-    return {
-        p.name: p
-        for f in families
-        for p in (*f.options, *(p for method in f.methods for p in method.parameters))
-    }
+    return {p.name: p for f in families for p in (*f.options, *(p for method in f.methods for p in method.parameters))}
 
 
 class Command(TableCommand):
@@ -28,9 +24,7 @@ class Command(TableCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument(
-            "--kind", choices=list(FAMILIES), help="choice, unless another tool's file says otherwise"
-        )
+        parser.add_argument("--kind", choices=list(FAMILIES), help="choice, unless another tool's file says otherwise")
         methods = "; ".join(f"{name}: {', '.join(m.name for m in f.methods)}" for name, f in FAMILIES.items())
         parser.add_argument("--method", default="auto", help=methods)
         parser.add_argument("--features", help="a table with task, then any columns")
@@ -40,10 +34,7 @@ class Command(TableCommand):
         parser.add_argument("--workers", type=Path, metavar="OUT", help="where to write the workers' scores")
         group = parser.add_argument_group("parameters of the kinds and methods")
         for name, parameter in _every_parameter().items():
-            flag: dict[str, Any] = {
-                "type": parameter.type,
-                "nargs": parameter.count if parameter.count > 1 else None,
-            }
+            flag: dict[str, Any] = {"type": parameter.type, "nargs": parameter.count if parameter.count > 1 else None}
             if parameter.type is bool:
                 flag = {"action": "store_const", "const": not parameter.default}
             elif parameter.type is list:
@@ -59,9 +50,7 @@ class Command(TableCommand):
     def handle(self, **options: Any) -> None:
         if options["seed"] < 0:
             raise CommandError("--seed cannot be negative.")
-        parameters = {
-            name[4:]: value for name, value in options.items() if name[:4] == "set_" and value is not None
-        }
+        parameters = {name[4:]: value for name, value in options.items() if name[:4] == "set_" and value is not None}
         if options["kind"]:
             FAMILIES[options["kind"]].check_parameters(options["method"], parameters)
         found, frames = self.read_answers(options, FAMILIES.get(options["kind"]), usual=FAMILIES["choice"])

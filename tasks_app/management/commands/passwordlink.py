@@ -19,6 +19,4 @@ class Command(base.Command):
         user = accounts.people().filter(username__iexact=options["name"]).first()
         if user is None:
             raise CommandError(f"There is no user called “{options['name']}”.")
-        self.stdout.write(
-            (settings.PUBLIC_URL or "http://127.0.0.1:8000") + accounts.password_link(user, None)
-        )
+        self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + accounts.password_link(user, None))

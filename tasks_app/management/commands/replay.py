@@ -15,9 +15,7 @@ class Command(TableCommand):
         super().add_arguments(parser)
         parser.add_argument("--confidence", type=float, default=DEFAULT_CONFIDENCE)
         parser.add_argument("--least", type=int, default=DEFAULT_LEAST, help="answers per task")
-        parser.add_argument(
-            "--most", type=int, default=10**6, help="answers per task; by default, all there are"
-        )
+        parser.add_argument("--most", type=int, default=10**6, help="answers per task; by default, all there are")
         parser.add_argument("--budget", type=int, help="answers in all")
         parser.add_argument("--truth", help="labels to score against, which the policy never sees")
         parser.add_argument("--seed", type=int, default=0)

@@ -43,12 +43,8 @@ class Command(base.Command):
                 clear_untrusted_proxy_headers=not settings.PROXIES,
             )
         except (OSError, ValueError, OverflowError) as error:
-            raise CommandError(
-                f"Cannot listen on {host}:{port}: {error}. Choose another with --port."
-            ) from None
-        address = (
-            f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{getattr(server, 'effective_port', port)}"
-        )
+            raise CommandError(f"Cannot listen on {host}:{port}: {error}. Choose another with --port.") from None
+        address = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{getattr(server, 'effective_port', port)}"
         call_command("prepare", address=address)
         if options["demo"]:
             demo.create(self.tell)
@@ -56,9 +52,7 @@ class Command(base.Command):
         for background in (_work, _keep_house):
             threading.Thread(target=background, daemon=True).start()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        self.stdout.write(
-            f"Crowdloom is at {address}/ with its data in {settings.DATA_DIR}. Ctrl+C stops it."
-        )
+        self.stdout.write(f"Crowdloom is at {address}/ with its data in {settings.DATA_DIR}. Ctrl+C stops it.")
         self.stdout.flush()
         server.run()
 

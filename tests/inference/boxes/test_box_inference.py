@@ -46,10 +46,7 @@ def test_three_close_boxes_become_one_joint():
 def test_overlapping_pins_stay_apart_when_workers_skip_different_ones():
     shifts = {"a": 0, "b": 1, "c": -1}
     rows = [
-        ("b", w, 10 * pin + s, 0, 18, 30, "good")
-        for w, s in shifts.items()
-        for pin in range(9)
-        if pin % 3 != s + 1
+        ("b", w, 10 * pin + s, 0, 18, 30, "good") for w, s in shifts.items() for pin in range(9) if pin % 3 != s + 1
     ]
     labels = infer(frame(rows)).labels
     assert np.allclose(labels["x"], np.arange(9) * 10, atol=1.01)
@@ -127,10 +124,7 @@ def test_gold_replaces_an_image_s_joints():
     rows = [("b", w, x, 0, 10, 10, "good") for w in "ab" for x in (0, 50)] + [("c", "a", 0, 0, 9, 9, "good")]
     gold = frame([("b", "", 1, 0, 10, 10, "bridge"), ("b", "", 90, 0, 10, 10, "good"), ("c", "", *NOTHING)])
     result = infer(frame(rows), gold=gold)
-    assert result.labels[["x", "label", "confidence"]].to_numpy().tolist() == [
-        [1, "bridge", 1],
-        [90, "good", 1],
-    ]
+    assert result.labels[["x", "label", "confidence"]].to_numpy().tolist() == [[1, "bridge", 1], [90, "good", 1]]
     assert result.probas.to_numpy().tolist() == [[1, 0], [0, 1]]
 
 
@@ -141,11 +135,7 @@ def test_given_boxes_are_all_kept_exactly_however_few_judged_them():
 
 
 def test_repeated_flat_and_backwards_boxes_are_tidied_with_notices():
-    rows = [
-        ("b", "a", 0, 0, 10, 10, "old"),
-        ("b", "a", 10, 10, -10, -10, "new"),
-        ("b", "a", 50, 0, 0, 9, "new"),
-    ]
+    rows = [("b", "a", 0, 0, 10, 10, "old"), ("b", "a", 10, 10, -10, -10, "new"), ("b", "a", 50, 0, 0, 9, "new")]
     result = infer(frame(rows))
     assert result.labels[[*COORDINATES, "label"]].to_numpy().tolist() == [[0, 0, 10, 10, "new"]]
     assert len(result.notices) == 2
@@ -153,16 +143,11 @@ def test_repeated_flat_and_backwards_boxes_are_tidied_with_notices():
 
 def test_boxes_without_labels_get_none_invented():
     answers = frame([("b", w, 0, 0, 10, 10, None) for w in "ab"])
-    assert (
-        list(infer(answers).labels["label"])
-        == list(infer(answers.drop(columns="label")).labels["label"])
-        == [""]
-    )
+    assert list(infer(answers).labels["label"]) == list(infer(answers.drop(columns="label")).labels["label"]) == [""]
 
 
 @pytest.mark.parametrize(
-    ("box", "words"),
-    [((1, None, 5, 5), "lacks"), ((1, "top", 5, 5), "numbers"), ((1, 1, np.inf, 5), "beyond")],
+    ("box", "words"), [((1, None, 5, 5), "lacks"), ((1, "top", 5, 5), "numbers"), ((1, 1, np.inf, 5), "beyond")]
 )
 def test_a_broken_box_is_refused_with_its_cause(box, words):
     with pytest.raises(InferenceError, match=words):
@@ -183,10 +168,7 @@ def test_how_joints_look_improves_the_verdicts(tmp_path):
         paint(joints).save(tmp_path / f"{name}.png")
     answers = simulate_boxes(truth, **JUDGING)
     seeing = FAMILY.score(infer(answers, "auto", images=str(tmp_path)), truth)
-    assert (
-        seeing["balanced_accuracy"]
-        > FAMILY.score(infer(answers, "majority"), truth)["balanced_accuracy"] + 0.1
-    )
+    assert seeing["balanced_accuracy"] > FAMILY.score(infer(answers, "majority"), truth)["balanced_accuracy"] + 0.1
 
 
 def test_crops_are_cut_from_the_upright_picture_and_a_missing_one_is_reported():

@@ -183,8 +183,6 @@ def test_confidence_grows_with_agreeing_answers_and_stays_low_without_agreement(
 
 
 def test_scores_match_variants_and_count_them_once():
-    assert compare(["Cats", "cat", "dog"], ["cat", "bird", "fish", "cow"]) == pytest.approx(
-        (1 / 2, 1 / 4, 1 / 3)
-    )
+    assert compare(["Cats", "cat", "dog"], ["cat", "bird", "fish", "cow"]) == pytest.approx((1 / 2, 1 / 4, 1 / 3))
     truth = pd.DataFrame({"task": "t", "phrase": ["topic models", "inference"]})
     assert FAMILY.score(infer(EXAMPLE), truth)["recall@3"] == 0.5

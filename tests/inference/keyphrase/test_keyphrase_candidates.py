@@ -104,9 +104,7 @@ def test_a_document_past_the_limit_and_an_unknown_ranker_are_refused_at_once():
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(
-    st.lists(st.sampled_from([*BEES.split(), "\n\n", "-", "l'", "’s"]) | st.text(max_size=4)).map(" ".join)
-)
+@given(st.lists(st.sampled_from([*BEES.split(), "\n\n", "-", "l'", "’s"]) | st.text(max_size=4)).map(" ".join))
 def test_any_text_gives_distinct_phrases_in_descending_order(text):
     for ranker in RANKERS:
         [found] = extract_candidates([text], ranker, 5)

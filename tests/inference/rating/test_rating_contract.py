@@ -40,11 +40,7 @@ def test_the_unit_of_the_scale_changes_nothing(method):
 def test_a_continuous_scale_gives_labels_to_a_hundredth(method):
     rng = np.random.default_rng(0)
     truth = rng.uniform(0.2, 0.8, 50)
-    rows = [
-        (task, worker, value + rng.uniform(-0.05, 0.05))
-        for task, value in enumerate(truth)
-        for worker in "abc"
-    ]
+    rows = [(task, worker, value + rng.uniform(-0.05, 0.05)) for task, value in enumerate(truth) for worker in "abc"]
     labels = infer(method, rows, scale=(0, 1)).labels
     assert labels.label.tolist() == labels.label.round(2).tolist()
     assert np.abs(labels.score - truth).mean() < 0.04

@@ -37,8 +37,7 @@ def opened(contents):
 
 
 @pytest.mark.parametrize(
-    ("format", "suffix"),
-    [("JPEG", ".jpg"), ("PNG", ".png"), ("WEBP", ".webp"), ("BMP", ".bmp"), ("TIFF", ".tif")],
+    ("format", "suffix"), [("JPEG", ".jpg"), ("PNG", ".png"), ("WEBP", ".webp"), ("BMP", ".bmp"), ("TIFF", ".tif")]
 )
 def test_the_format_is_told_by_the_contents(format, suffix):
     original = encoded(format)
@@ -139,9 +138,4 @@ def test_an_unusable_archive_is_refused_by_its_own_name(contents):
 
 
 def test_uploads_are_recognised_by_suffix():
-    assert [is_image_upload(name) for name in ("a.JPG", "a.zip", "a.tiff", "a.csv")] == [
-        True,
-        True,
-        True,
-        False,
-    ]
+    assert [is_image_upload(name) for name in ("a.JPG", "a.zip", "a.tiff", "a.csv")] == [True, True, True, False]

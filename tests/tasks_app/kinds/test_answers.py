@@ -12,19 +12,34 @@ SEVERAL = {"options": ["a", "b"], "multiple": True, "other": True}
 @pytest.mark.parametrize(
     ("kind", "settings", "good", "bad"),
     [
-        ("choice", {"options": ["NA", "007"]}, {"label": "NA"}, [{"label": "7"}, {"label": ["NA"]}, {"x": 1}, {"label": "NA", "other": "x"}]),
+        (
+            "choice",
+            {"options": ["NA", "007"]},
+            {"label": "NA"},
+            [{"label": "7"}, {"label": ["NA"]}, {"x": 1}, {"label": "NA", "other": "x"}],
+        ),
         ("choice", SEVERAL, {"labels": ["b", "a"], "other": "c"}, [{"labels": []}, {"labels": "a"}, {"label": "a"}]),
         ("rating", {}, {"label": -2}, [{"label": 3}, {"label": 0.5}, {"label": True}, {"label": None}]),
-        ("keyphrase", {}, {"phrases": [{"phrase": "<b>hive</b> 🐝", "rating": 2}]},
-         [{"phrases": [{"phrase": p, "rating": r}]} for p, r in (("a", 3), ("a", None), ("x" * 10_000, 1), ("🐝", 1))]),
-        ("pcb", {}, {"boxes": [BOX]}, [{"boxes": [BOX | change]} for change in ({"x": 500}, {"width": 0}, {"label": "odd"}, {"y": "1"})]),
+        (
+            "keyphrase",
+            {},
+            {"phrases": [{"phrase": "<b>hive</b> 🐝", "rating": 2}]},
+            [
+                {"phrases": [{"phrase": p, "rating": r}]}
+                for p, r in (("a", 3), ("a", None), ("x" * 10_000, 1), ("🐝", 1))
+            ],
+        ),
+        (
+            "pcb",
+            {},
+            {"boxes": [BOX]},
+            [{"boxes": [BOX | change]} for change in ({"x": 500}, {"width": 0}, {"label": "odd"}, {"y": "1"})],
+        ),
     ],
-)  # fmt: skip
+)
 def test_bad_answers_are_refused_and_a_good_one_becomes_the_label(owner, kind, settings, good, bad):
     project, worker = owner.project(kind=kind, settings=settings), Person()
-    project.upload(
-        "items", *((picture(), "i.png") if kind == "pcb" else ("id,text\ni.png,Bees keep hives.\n",))
-    )
+    project.upload("items", *((picture(), "i.png") if kind == "pcb" else ("id,text\ni.png,Bees keep hives.\n",)))
     project.call("post", "publish/")
     lease = worker.next(project)
     assert [worker.submit(lease, answer).status_code for answer in bad] == [400] * len(bad)
@@ -32,10 +47,7 @@ def test_bad_answers_are_refused_and_a_good_one_becomes_the_label(owner, kind, s
     assert Person().answer_all(project, lambda item: good)
     project.infer()
     item = project.item("i.png")
-    assert (
-        item["result"] == project.call("get", "answers/")["results"][0]["answer"]
-        and 0 < item["confidence"] < 1
-    )
+    assert item["result"] == project.call("get", "answers/")["results"][0]["answer"] and 0 < item["confidence"] < 1
     twin = owner.project(kind=kind, settings=settings)
     assert twin.upload("answers", project.export("answers.csv"))["state"] == "done"
     assert twin.item("i.png")["result"] == item["result"]
@@ -62,10 +74,7 @@ def test_documents_get_candidates_or_a_clear_message(owner):
 
 
 def test_workers_are_split_between_the_two_orders_and_compared(owner):
-    project, phrases = (
-        owner.project(kind="keyphrase", settings={"order": "split"}),
-        [f"topic {n}" for n in range(9)],
-    )
+    project, phrases = (owner.project(kind="keyphrase", settings={"order": "split"}), [f"topic {n}" for n in range(9)])
     project.add([{"id": "d", "data": {"text": "Text", "candidates": phrases}, "gold": "topic 0; extra"}])
     project.call("post", "publish/")
     for _worker in range(4):
@@ -92,13 +101,7 @@ def test_a_grouping_answer_places_each_item_once_and_later_items_join_the_earlie
     lease = worker.next(project)
     ids = [item["id"] for item in lease["items"]]
     tries = ([ids[:3]], [ids, ids[:1]], [[*ids, "x"]], [ids[:1], ids[1:]], [ids[:0:-1], ids[:1]])
-    assert [worker.submit(lease, {"groups": groups}).status_code for groups in tries] == [
-        400,
-        400,
-        400,
-        200,
-        200,
-    ]
+    assert [worker.submit(lease, {"groups": groups}).status_code for groups in tries] == [400, 400, 400, 200, 200]
     project.upload("items", "text\nlate\n")
     assert all(len(task.items) == 4 for task in project.row.tasks.filter(members__data__text="late"))
     assert len(project.table("pairs")) == 6

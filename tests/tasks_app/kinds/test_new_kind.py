@@ -54,7 +54,4 @@ def test_a_sixth_kind_works_end_to_end(owner, client, monkeypatch):
     project.infer()
     assert project.table("labels").label.tolist() == ["loom"] and len(project.table("answers")) == 3
     client.force_login(owner.user)
-    assert all(
-        client.get(f"/{project.path}{page}").status_code == 200
-        for page in ("", "items/", "runs/", "settings/")
-    )
+    assert all(client.get(f"/{project.path}{page}").status_code == 200 for page in ("", "items/", "runs/", "settings/"))

@@ -13,9 +13,7 @@ from tasks_app.models import Project
 from tests.tasks_app.doing import Managed, Person, picture, work_off
 
 TEXTS = ['=HYPERLINK("x")', "-2", "'=quoted", 'a,"b"\nc', "虚焊", "@cmd", "NA"]
-BOXES = "image,worker,x,y,width,height,label\n" + "".join(
-    f"b.png,{w},98,345,322,117,defective\n" for w in "abc"
-)
+BOXES = "image,worker,x,y,width,height,label\n" + "".join(f"b.png,{w},98,345,322,117,defective\n" for w in "abc")
 
 
 @pytest.fixture
@@ -39,9 +37,7 @@ def board(owner):
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet"])
 def test_every_format_reads_back_unchanged(answered, suffix):
-    rows = [
-        row for _number, row in read_table(io.BytesIO(answered.export(f"labels.{suffix}")), f"x.{suffix}")
-    ]
+    rows = [row for _number, row in read_table(io.BytesIO(answered.export(f"labels.{suffix}")), f"x.{suffix}")]
     assert [row["task"] for row in rows] == [row["text"] for row in rows] == TEXTS
     assert {(row["label"], row["item.label"], row["method"]) for row in rows} == {("-2", "mine", "mean")}
 
@@ -101,9 +97,7 @@ def test_label_studio_json_comes_back_as_the_same_answers(source, request):
     ours, theirs = (
         each.table("answers").loc[:, :"label"] for each in (project, Managed(project.owner, job["project"]))
     )
-    assert sorted(theirs[theirs.worker != "crowdloom"].to_numpy().tolist()) == sorted(
-        ours.to_numpy().tolist()
-    )
+    assert sorted(theirs[theirs.worker != "crowdloom"].to_numpy().tolist()) == sorted(ours.to_numpy().tolist())
 
 
 @pytest.mark.parametrize("source", ["answered", "board"])

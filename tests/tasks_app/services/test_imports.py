@@ -24,10 +24,7 @@ def test_a_repeated_upload_adds_nothing_and_other_contents_are_refused(owner):
 def test_a_fault_after_many_good_batches_leaves_nothing_behind(owner):
     project = owner.project()
     rows = "".join(f"{n},text,yes\n" for n in range(2 * bulk.BATCH + 5))
-    assert (
-        "“maybe” is not an option"
-        in project.upload("items", f"id,text,gold\n{rows}last,text,maybe\n")["error"]
-    )
+    assert "“maybe” is not an option" in project.upload("items", f"id,text,gold\n{rows}last,text,maybe\n")["error"]
     assert not Item.objects.exists() and not project.row.tasks.exists()
     assert project.upload("items", f"id,text,gold\n{rows}")["state"] == "done"
 
@@ -44,9 +41,7 @@ def test_items_without_ids_are_known_by_their_contents(owner):
 def test_unstorable_text_is_refused_with_its_row(owner, text):
     project = owner.project()
     body = f'[{{"id": "1", "data": {{"text": "fine"}}}}, {{"id": "2", "data": {{"text": "{text}"}}}}]'
-    job = owner.finished(
-        owner.client.post(f"/api/v1/{project.path}items/", body, content_type="application/json")
-    )
+    job = owner.finished(owner.client.post(f"/api/v1/{project.path}items/", body, content_type="application/json"))
     assert "row 2" in job["error"] and "NUL" in job["error"]
 
 
@@ -92,11 +87,7 @@ def test_imported_answers_fill_existing_tasks_but_a_models_do_not(owner):
         ("choice", "task,label\n1,yes\n", "no column for “worker”"),
         ("choice", "task,worker,label\n1,a,yes\n2,a,perhaps\n", "row 3: “perhaps” is not an option"),
         ("choice", "task,worker,label\n", "has no answers"),
-        (
-            "rating",
-            "task,worker,label\n1,a,−2\n1,b,3\n",
-            "row 3: The rating must be a whole number from -2 to 2",
-        ),
+        ("rating", "task,worker,label\n1,a,−2\n1,b,3\n", "row 3: The rating must be a whole number from -2 to 2"),
         ("pcb", "image,worker,x,y,width,height,label\nb,a,1,,3,4,good\n", "row 2: A box needs"),
         ("keyphrase", f"task,worker,phrase\n1,a,{'x' * 10_000}\n", "row 2"),
     ],
@@ -113,11 +104,7 @@ def test_pictures_fail_singly_and_are_stored_upright(owner):
     exif[0x0112] = 6
     Image.new("RGB", (60, 40)).save(turned := io.BytesIO(), "JPEG", exif=exif)
     with zipfile.ZipFile(package := io.BytesIO(), "w") as archive:
-        for name, contents in {
-            "a/turned.jpg": turned.getvalue(),
-            "a/bad.png": b"<script>",
-            "b.png": picture(),
-        }.items():
+        for name, contents in {"a/turned.jpg": turned.getvalue(), "a/bad.png": b"<script>", "b.png": picture()}.items():
             archive.writestr(name, contents)
     project = owner.project()
     job = project.upload("items", package.getvalue(), "all.zip")

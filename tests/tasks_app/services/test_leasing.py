@@ -27,9 +27,7 @@ def at_once(actions):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(
-    ("items", "cap", "budget", "expected"), [(1, 1, None, 1), (12, 3, None, 36), (12, 3, 7, 7)]
-)
+@pytest.mark.parametrize(("items", "cap", "budget", "expected"), [(1, 1, None, 1), (12, 3, None, 36), (12, 3, 7, 7)])
 def test_ten_workers_at_once_fill_the_caps_and_the_budget_exactly(items, cap, budget, expected):
     project = Person("requester").project(items, answers_per_task=cap, budget=budget)
     seen = at_once([lambda worker=Person(): worker.answer_all(project) for _ in range(10)])  # noqa: B008
@@ -128,25 +126,14 @@ def test_a_worker_learns_nothing_but_the_shown_columns(owner):
     project.upload("items", "id,image,text,note,gold\nsecret-id,cat-secret.png,Shown,secret note,no\n")
     project.call("post", "publish/")
     lease = worker.next(project)
-    replies = json.dumps(
-        [
-            lease,
-            worker.submit(lease).json(),
-        ]
-    )
-    assert (
-        "secret" not in replies
-        and '"no"' not in replies
-        and set(lease["items"][0]["data"]) == {"text", "image"}
-    )
+    replies = json.dumps([lease, worker.submit(lease).json()])
+    assert "secret" not in replies and '"no"' not in replies and set(lease["items"][0]["data"]) == {"text", "image"}
     response = worker.client.get(lease["items"][0]["data"]["image"])
     assert response["Content-Type"] == "image/png" and "secret" not in str(response.headers)
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(
-    ("fields", "queries"), [({}, 11), ({"budget": 99, "adaptive": True, "gold_share": 0.5}, 12)]
-)
+@pytest.mark.parametrize(("fields", "queries"), [({}, 11), ({"budget": 99, "adaptive": True, "gold_share": 0.5}, 12)])
 def test_a_cycle_takes_at_most_twelve_queries_with_begin_and_commit(fields, queries):
     project, worker = Person("requester").project(6, **fields), Person()
     project.add([{"id": f"g{n}", "data": {"text": f"gold {n}"}, "gold": "yes"} for n in range(6)])

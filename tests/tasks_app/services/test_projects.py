@@ -33,9 +33,7 @@ def test_a_refusal_names_its_field(owner, fields, field):
 def test_a_project_made_through_the_api_has_no_rules_that_it_did_not_ask_for(owner):
     made = owner.project().call("get", "")
     assert not any(
-        made[name]
-        for name in made
-        if name.startswith(("adaptive", "pause_", "gold_", "training", "approve_"))
+        made[name] for name in made if name.startswith(("adaptive", "pause_", "gold_", "training", "approve_"))
     )
 
 
@@ -44,8 +42,7 @@ def test_an_option_in_use_cannot_be_removed(owner):
     Person().answer_all(project)
     assert project.send("patch", "", {"settings": {"options": ["no", "maybe"]}}).status_code == 400
     assert (
-        project.call("patch", "", {"settings": {"options": ["no", "yes", "maybe"]}})["settings"]["question"]
-        == "Which?"
+        project.call("patch", "", {"settings": {"options": ["no", "yes", "maybe"]}})["settings"]["question"] == "Which?"
     )
 
 
@@ -72,7 +69,4 @@ def test_deleting_can_be_undone_until_the_purge_which_spares_shared_pictures(own
     housekeeping.keep_house()
     work_off()
     assert Project.objects.count() == Item.objects.count() == 1
-    assert {key: default_storage.exists(name) for key, name in files.items()} == {
-        "red.png": False,
-        "blue.png": True,
-    }
+    assert {key: default_storage.exists(name) for key, name in files.items()} == {"red.png": False, "blue.png": True}

@@ -24,9 +24,7 @@ def by_parity(item):
 
 
 def with_gold(project, count):
-    rows = [
-        {"id": f"g{n}", "data": {"text": f"gold {n}"}, "gold": "yes" if n % 2 else "no"} for n in range(count)
-    ]
+    rows = [{"id": f"g{n}", "data": {"text": f"gold {n}"}, "gold": "yes" if n % 2 else "no"} for n in range(count)]
     project.add(rows)
     return project
 
@@ -34,9 +32,7 @@ def with_gold(project, count):
 def test_settled_tasks_stop_and_a_doubtful_one_gets_more(owner):
     project = owner.project(40, adaptive=True, answers_per_task=5, reward="0.10")
     Person().answer_all(project, by_parity)
-    Person().answer_all(
-        project, lambda item: {"label": "no"} if item["data"]["text"] == "text 7" else by_parity(item)
-    )
+    Person().answer_all(project, lambda item: {"label": "no"} if item["data"]["text"] == "text 7" else by_parity(item))
     third = Person()
     assert "Retry-After" in third.send("post", f"{project.path}next/")
     project.infer()
@@ -72,10 +68,7 @@ def test_the_entry_test_admits_or_pauses_and_the_requester_can_undo_it(owner, an
     project, worker = with_gold(owner.project(2, test_tasks=4), 6), Person()
     for _task in range(4):
         lease = worker.next(project)
-        assert (
-            lease["stage"] == "test"
-            and worker.submit(lease, answer(lease["items"][0])).json()["feedback"] is None
-        )
+        assert lease["stage"] == "test" and worker.submit(lease, answer(lease["items"][0])).json()["feedback"] is None
     reply = worker.send("post", f"{project.path}next/")
     assert (reply.status_code == 200) == admitted and (admitted or "entry test" in reply.json()["detail"])
     project.call("post", f"workers/{Worker.objects.get().pk}/status/", {"status": "active"})
@@ -92,16 +85,12 @@ def test_each_rule_pauses_only_the_bad_worker(owner, rule):
         Person().answer_all(project, by_parity)
     (bad := Person()).answer_all(
         project,
-        lambda item: (
-            by_parity(item) if random.random() < 0.2 else {"label": OPPOSITE[by_parity(item)["label"]]}
-        ),
+        lambda item: by_parity(item) if random.random() < 0.2 else {"label": OPPOSITE[by_parity(item)["label"]]},
     )
     Assignment.objects.update(seconds=10)
     Assignment.objects.filter(worker__user=bad.user).update(seconds=0.3)
     project.infer()
-    assert list(Worker.objects.filter(status="paused").values_list("user", flat=True)) == [
-        bad.user.pk
-    ] * bool(rule)
+    assert list(Worker.objects.filter(status="paused").values_list("user", flat=True)) == [bad.user.pk] * bool(rule)
 
 
 def test_a_verdict_outranks_new_runs_and_an_audit_gives_an_interval(owner):
@@ -112,9 +101,7 @@ def test_a_verdict_outranks_new_runs_and_an_audit_gives_an_interval(owner):
     for label in ("yes", "yes", "yes", "yes"):
         item = reviewer.call("get", f"{project.path}review/audit/")
         reviewer.call(
-            "put",
-            f"{project.path}items/{item['number']}/verdict/",
-            {"value": {"label": label}, "audit": True},
+            "put", f"{project.path}items/{item['number']}/verdict/", {"value": {"label": label}, "audit": True}
         )
     project.infer("majority")
     assert (
@@ -142,9 +129,7 @@ def test_the_books_are_decimal_and_keep_the_reward_that_was_promised(owner):
         worker.submit(lease := worker.next(project))
     project.call("patch", "", {"reward": "0.005"})
     worker.answer_all(project)
-    assert (
-        project.send("post", "answers/reject/", {"answers": [lease["id"]], "reason": " "}).status_code == 400
-    )
+    assert project.send("post", "answers/reject/", {"answers": [lease["id"]], "reason": " "}).status_code == 400
     project.call("post", "answers/reject/", {"answers": [lease["id"]], "reason": "Wrong"})
     project.call("post", f"workers/{Worker.objects.get().pk}/bonuses/", {"amount": "0.1"})
     Assignment.objects.filter(pk__lt=lease["id"]).update(submitted_at=timezone.now() - timedelta(hours=2))

@@ -88,10 +88,7 @@ def test_a_run_that_dies_shows_nothing_and_is_repeated_by_the_sweep(crowded, mon
     jobs.sweep()
     for _delivery in range(2):
         jobs.run_job(job["id"])
-    assert (
-        set(project.table("labels").method) == {"majority"}
-        and Label.objects.filter(run=job["run"]).count() == 120
-    )
+    assert set(project.table("labels").method) == {"majority"} and Label.objects.filter(run=job["run"]).count() == 120
     with pytest.raises(jobs.Superseded), jobs.writing(stale):
         pass
 

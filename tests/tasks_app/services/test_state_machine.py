@@ -22,9 +22,7 @@ def test_the_engine_follows_the_rules_in_any_order_of_events():
             self.states, self.leases = {}, {}
 
         def has_room(self, task):
-            return (
-                sum(s in ("leased", "submitted") for (_, t), s in self.states.items() if t == task) < self.cap
-            )
+            return sum(s in ("leased", "submitted") for (_, t), s in self.states.items() if t == task) < self.cap
 
         def latest(self, worker, *states):
             found = [key for key, state in self.states.items() if key[0] == worker and state in states]
@@ -36,9 +34,7 @@ def test_the_engine_follows_the_rules_in_any_order_of_events():
             if held := self.latest(worker, "leased"):
                 assert lease["id"] == self.leases[held]["id"]
                 return
-            free = [
-                t for t in TASKS if self.has_room(t) and self.states.get((worker, t), "expired") == "expired"
-            ]
+            free = [t for t in TASKS if self.has_room(t) and self.states.get((worker, t), "expired") == "expired"]
             assert bool(lease) == bool(free)
             if lease:
                 key = worker, lease["items"][0]["data"]["text"]
@@ -67,9 +63,7 @@ def test_the_engine_follows_the_rules_in_any_order_of_events():
         @rule(worker=WORKERS)
         def reject(self, worker):
             if key := self.latest(worker, "submitted"):
-                self.project.call(
-                    "post", "answers/reject/", {"answers": [self.leases[key]["id"]], "reason": "No"}
-                )
+                self.project.call("post", "answers/reject/", {"answers": [self.leases[key]["id"]], "reason": "No"})
                 self.states[key] = "rejected"
 
         @rule(cap=st.integers(1, 3))
@@ -79,8 +73,6 @@ def test_the_engine_follows_the_rules_in_any_order_of_events():
         @invariant()
         def the_acknowledged_answers_are_the_stored_ones(self):
             stored = set(self.project.row.assignments.in_force().values_list("pk", flat=True))
-            assert stored == {
-                self.leases[key]["id"] for key, state in self.states.items() if state == "submitted"
-            }
+            assert stored == {self.leases[key]["id"] for key, state in self.states.items() if state == "submitted"}
 
     run_state_machine_as_test(Engine, settings=settings(max_examples=30, stateful_step_count=50))

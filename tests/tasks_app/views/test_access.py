@@ -76,7 +76,7 @@ def world(db):
         own = {"token": item.token if "pictures" in route else invite.token} | (
             {"project_id": gone.pk} if "restore" in route else {}
         )
-        own |= {"name": name for part, name in names.items() if part in route}
+        own["name"] = next((name for part, name in names.items() if part in route), "")
         return re.sub(r"<\w+:(\w+)>", lambda match: str((ids | own)[match[1]]), route)
 
     return people, fill
@@ -92,9 +92,7 @@ def test_every_route_states_a_rule_and_keeps_it(world):
         for route, method, rule in routes():
             if rule == Rule.ANYONE:
                 continue
-            (allowed,) = (
-                [ALLOWED[rule]] if rule in ALLOWED else [who for part, who in OWNERS.items() if part in route]
-            )
+            (allowed,) = [ALLOWED[rule]] if rule in ALLOWED else [who for part, who in OWNERS.items() if part in route]
             path = fill(route)
             if re.search(r"add/(items|answers)/|import/read/", route) and name in people:
                 path += f"?upload={ticket(people[name].user)}"
@@ -103,9 +101,7 @@ def test_every_route_states_a_rule_and_keeps_it(world):
                 options = {"content_type": "application/json"} if "/api/" in route and method != "get" else {}
                 response = getattr(client, method)(path, data, **options)
                 transaction.set_rollback(True)
-            refused = response.status_code in (401, 403, 404) or response.get("Location", "").startswith(
-                "/login/"
-            )
+            refused = response.status_code in (401, 403, 404) or response.get("Location", "").startswith("/login/")
             walked += 1
             if refused == (name in allowed):
                 wrong.append((name, method, route, response.status_code))
@@ -129,11 +125,7 @@ def test_script_in_any_text_stays_text_on_every_page(db):
     for kind, settings, answer in (
         ("choice", {"question": evil, "options": [evil, "b"]}, {"label": evil}),
         ("keyphrase", {}, {"phrases": [{"phrase": evil, "rating": 1}]}),
-        (
-            "pcb",
-            {"labels": ["good", evil]},
-            {"boxes": [{"x": 1, "y": 1, "width": 9, "height": 9, "label": evil}]},
-        ),
+        ("pcb", {"labels": ["good", evil]}, {"boxes": [{"x": 1, "y": 1, "width": 9, "height": 9, "label": evil}]}),
     ):
         project = admin.project(
             kind=kind, title=evil, instructions=f"{evil} [x](javascript:alert(1))", settings=settings
@@ -151,9 +143,7 @@ def test_script_in_any_text_stays_text_on_every_page(db):
         shown = 0
         for route, method, _rule in routes():
             if method == "get" and "/api/" not in route and set(re.findall(r":(\w+)>", route)) <= set(ids):
-                response = client.get(
-                    re.sub(r"<\w+:(\w+)>", lambda match, ids=ids: str(ids[match[1]]), route)
-                )
+                response = client.get(re.sub(r"<\w+:(\w+)>", lambda match, ids=ids: str(ids[match[1]]), route))
                 assert "<img src=x" not in response.text and 'href="javascript' not in response.text, route
                 assert "default-src 'self'" in response["Content-Security-Policy"]
                 shown += "onerror" in response.text

@@ -18,9 +18,7 @@ def sign_in(client, name, password):
 
 def set_password(client, link):
     page = client.get(link, follow=True)
-    return client.post(
-        page.request["PATH_INFO"], {"new_password1": PASSWORD, "new_password2": PASSWORD}
-    ).status_code
+    return client.post(page.request["PATH_INFO"], {"new_password1": PASSWORD, "new_password2": PASSWORD}).status_code
 
 
 def test_the_setup_link_works_once_and_cannot_be_guessed(client):
@@ -67,8 +65,7 @@ def test_the_last_admin_stays_and_role_changes_are_logged():
     assert admin.send("patch", f"users/{admin.user.pk}/", {"role": "worker"}).status_code == 409
     admin.call("patch", f"users/{worker.user.pk}/", {"is_active": False})
     assert (
-        worker.send("get", "work/").status_code == 401
-        and AuditEvent.objects.filter(action="role changed").count() == 1
+        worker.send("get", "work/").status_code == 401 and AuditEvent.objects.filter(action="role changed").count() == 1
     )
 
 

@@ -1,0 +1,72 @@
+"""What every choice method promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from inference import InferenceError, Problem, simulate_crowd
+from inference.choice import FAMILY
+from inference.choice.registry import ESTIMATORS
+
+CROWD = simulate_crowd(90, n_classes=3, n_workers=9, accuracy=(0.7, 0.95))
+FEATURES = pd.DataFrame({"x": CROWD.truth.str[1].astype(float) + np.random.default_rng(0).normal(0, 0.2, 90)})
+
+
+@pytest.fixture(params=list(ESTIMATORS))
+def method(request):
+    return request.param
+
+
+def infer(method, rows, **problem):
+    return FAMILY.infer(Problem(pd.DataFrame(rows, columns=["task", "worker", "label"]), method, **problem))
+
+
+def test_the_result_is_accurate_repeatable_and_independent_of_row_order(method):
+    first = infer(method, CROWD.answers, features=FEATURES)
+    second = infer(method, CROWD.answers.sample(frac=1, random_state=1), features=FEATURES[::-1])
+    pd.testing.assert_frame_equal(first.labels, second.labels)
+    scores = FAMILY.score(first, CROWD.truth.reset_index())
+    assert scores["accuracy"] > 0.88 and scores["ece"] < 0.15
+
+
+def test_crowd_kits_calls_work(method):
+    model = ESTIMATORS[method]()
+    labels = model.fit_predict(CROWD.answers)
+    assert labels.index.name == "task" and labels.equals(model.labels_) and len(model.skills_) == 9
+    assert model.fit_predict_proba(CROWD.answers).sum(axis=1).to_numpy() == pytest.approx(1)
+    assert model.n_iter_ >= 0 and model.converged_ in (True, False)
+
+
+def test_gold_is_honoured_against_the_crowd(method):
+    gold = pd.DataFrame({"task": ["t0"], "label": [next(c for c in ("c0", "c1") if c != CROWD.truth["t0"])]})
+    row = infer(method, CROWD.answers, gold=gold).labels.set_index("task").loc["t0"]
+    assert (row.label, row.confidence) == (gold.label[0], 1)
+
+
+def test_a_tie_is_flagged_and_broken_the_same_way_in_any_order(method):
+    rows = [("t", "a", "x"), ("t", "b", "y")]
+    first, second = infer(method, rows).labels, infer(method, rows[::-1]).labels
+    assert first.equals(second) and first.tie[0] and first.confidence[0] == pytest.approx(0.5)
+
+
+def test_a_repeated_answer_counts_once_the_last(method):
+    result = infer(method, [("t", "a", "x")] * 2 + [("t", "a", "y"), ("t", "b", "y"), ("u", "a", "x")])
+    assert result.labels.label[0] == "y" and result.labels.answers[0] == 2 and "Repeated" in result.notices[0]
+
+
+@pytest.mark.parametrize("rows", [[("t", "a", "x")], [("t", "a", "x"), ("u", "a", "y"), ("v", "a", "")]])
+def test_a_lone_answer_is_kept_with_a_modest_confidence(method, rows):
+    labels = infer(method, rows).labels
+    assert labels.label.tolist() == [row[2] for row in rows if row[2]] and (labels.confidence < 0.85).all()
+
+
+@pytest.mark.parametrize("rows", [[], [("t", "a", "")]])
+def test_no_answers_is_a_clear_error(method, rows):
+    with pytest.raises(InferenceError, match="no answers"):
+        infer(method, rows)
+
+
+def test_multiple_selection_is_inferred_option_by_option():
+    ticks = {"a": ["x", "y"], "b": ["x", "y"], "c": ["x", "z"]}
+    rows = [("t", worker, label) for worker, labels in ticks.items() for label in labels]
+    assert infer("majority", rows, parameters={"multiple": True}).labels.label.tolist() == ["x", "y"]
