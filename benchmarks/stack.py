@@ -28,13 +28,13 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def wait_for(condition: Callable[[], T], seconds: float = 90) -> T:
+def wait_for(condition: Callable[[], T], seconds: float = 90, pause: float = 0.1) -> T:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError):
             if found := condition():
                 return found
-        time.sleep(0.1)
+        time.sleep(pause)
     raise TimeoutError(f"Still false after {seconds} s: {condition}")
 
 
