@@ -11,6 +11,7 @@ import platformdirs
 from csp.constants import NONE, SELF
 from django.utils.functional import lazy
 
+import tasks_app
 from crowdloom.secret_key import kept_secret_key
 
 env = environ.Env()
@@ -162,6 +163,8 @@ if CAN_SEND_MAIL:
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+# Named outright so that the texts of `inference`, the templates and the scripts are collected there too.
+LOCALE_PATHS = [Path(tasks_app.__file__).parent / "locale"]
 TIME_ZONE = env.str("CROWDLOOM_TIME_ZONE", "UTC")
 
 STATIC_URL = "/static/"

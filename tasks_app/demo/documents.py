@@ -76,7 +76,7 @@ def build(builder: Builder) -> None:
     )
     items = pd.DataFrame(DOCUMENTS, columns=["title", "text", "gold"])
     items.insert(0, "id", [f"article-{number + 1}" for number in items.index])
-    builder.add_table(items)
+    builder.add_table(items.assign(gold=items["gold"].where(items.index < 3)))
     candidates = {item.key: item.prepared["candidates"] for item in builder.project.items.order_by("pk")[:6]}
     gold = dict(zip(items["id"], items["gold"].str.split("; "), strict=True))
     builder.finish(simulate_answers(candidates, gold))

@@ -56,6 +56,8 @@ class Kind(ABC):
     """Further names for the `gold` column of an item table."""
     is_wide: ClassVar[bool] = False
     """Its form needs the whole width of the screen."""
+    allows_opinions: ClassVar[bool] = False
+    """Good workers may well disagree, so the dashboard does not warn of it."""
     shows_sets: ClassVar[bool] = False
     """A task shows several items. Each answer row then starts with one of them."""
     actions: ClassVar[dict[str, str]] = {}

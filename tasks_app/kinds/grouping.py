@@ -53,6 +53,7 @@ class Grouping(Kind):
     family = FAMILY
     settings_form = GroupingSettings
     is_wide = True
+    allows_opinions = True
     shows_sets = True
     actions = {
         "rename": "tasks_app.services.clusters.Rename",

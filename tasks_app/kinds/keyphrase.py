@@ -56,6 +56,7 @@ class Keyphrase(Kind):
     family = FAMILY
     settings_form = KeyphraseSettings
     is_wide = True
+    allows_opinions = True
     defaults = {"answers_per_task": 7, "time_limit_seconds": 300, "shown_columns": ["title", "abstract", "text"]}
     overlap_hint = gettext_lazy("6 to 8 workers per document work well.")
     gold_columns = ("keyphrases", "keywords")

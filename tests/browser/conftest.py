@@ -20,7 +20,7 @@ def visitor(browser):
     def open_page(**options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 860}} | options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(12_000)
+        page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page

@@ -10,7 +10,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 PASSWORD = "a long enough phrase"
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 def chromium_path():

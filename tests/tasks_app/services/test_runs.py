@@ -36,8 +36,7 @@ def test_every_method_runs_and_is_scored_on_withheld_gold(crowded, method):
 def test_a_method_that_lacks_features_says_so(owner):
     project = owner.project()
     project.upload("answers", "task,worker,label\n1,a,yes\n1,b,no\n")
-    job = owner.finished(project.send("post", "runs/", {"method": "ensemble-mle"}))
-    assert "features" in job["error"] and project.row.method == "auto"
+    assert "needs features" in " ".join(project.infer("ensemble-mle")["notices"])
 
 
 def test_unknown_methods_and_parameters_are_refused_at_once(owner):
