@@ -39,7 +39,7 @@ def _tagger() -> Any:
         raise InferenceError(
             _(
                 "Finding candidates in Chinese text needs a word segmenter. Install it with "
-                "“pip install 'crowdloom[chinese]'”, or bring your own candidates."
+                "“pip install jieba”, or bring your own candidates."
             )
         ) from None
     # Left to itself, jieba logs to the terminal and trusts a cache file in the shared temporary folder.

@@ -82,7 +82,8 @@ def choose_field(table: Table, usable: Sequence[str], unusable: Sequence[str], c
         table.notices.extend([unsupported] if unsupported else [])
         return matches[0]
     if not usable:
-        raise BadFile(table.name, f"{_('The file has no answers that can be read.')} {unsupported}".strip())
+        cause = _("The file has no answers that can be read.")
+        raise BadFile(table.name, f"{cause} {unsupported}".strip())
     if chosen and not matches:
         cause = _("There is no answer field “%(name)s”. Choose one of %(fields)s.")
     else:

@@ -23,7 +23,7 @@ def is_available() -> bool:
 
 def _pyarrow(name: str) -> Any:
     if not is_available():
-        raise BadFile(name, _("Parquet needs an extra package: pip install 'crowdloom[parquet]'"))
+        raise BadFile(name, _("Parquet needs an extra package: pip install pyarrow"))
     import pyarrow.parquet
 
     return pyarrow

@@ -134,7 +134,8 @@ class Pcb(Kind):
             return _("No joints")
         labels = [box["label"] for box in answer["boxes"]]
         parts = ", ".join(f"{labels.count(label)} {label}" for label in self.labels.options if label in labels)
-        return f"{ngettext('%(count)d joint', '%(count)d joints', count) % {'count': count}}: {parts}"
+        joints = ngettext("%(count)d joint", "%(count)d joints", count) % {"count": count}
+        return f"{joints}: {parts}"
 
     def agreement(self, answer: Answer, truth: Answer) -> float:
         """F1, where a box must overlap its match by half and have its label."""
