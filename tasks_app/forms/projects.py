@@ -28,7 +28,7 @@ class ProjectForm(forms.ModelForm):
     target_confidence = PercentField(
         _("Target confidence, in %"), 1, 100, _("Higher is surer, and costs more answers.")
     )
-    gold_share = PercentField(_("Hidden checks, in % of tasks"), 0, 50, _("Items with gold, mixed in unnoticed."))
+    gold_share = PercentField(_("Share of hidden checks, in %"), 0, 50, _("Items with gold, mixed in unnoticed."))
     pass_mark = PercentField(_("Pass mark, in %"), 0, 100)
     shown_columns = forms.MultipleChoiceField(
         label=_("Columns that workers see"), required=False, widget=forms.CheckboxSelectMultiple
