@@ -24,7 +24,7 @@ from inference import simulate_crowd
 
 OVER_CAP = """SELECT count(*) FROM tasks_app_task t
 WHERE cap < (SELECT count(*) FROM tasks_app_assignment WHERE task_id = t.id AND state IN ('leased', 'submitted'))"""
-# Giving these answers one by one would take ten minutes. The worker's cursor stays behind them, which is the worst case.
+# One by one, these answers would take ten minutes. The worker's cursor stays behind them, which is the worst case.
 VETERAN = """WITH answered AS (
     UPDATE tasks_app_task SET taken = taken + 1 WHERE id IN (
         SELECT id FROM tasks_app_task WHERE project_id = {project} AND taken = 0 ORDER BY sequence LIMIT 50000

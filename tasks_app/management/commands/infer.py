@@ -1,4 +1,4 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +35,11 @@ class Command(TableCommand):
         group = parser.add_argument_group("parameters of the kinds and methods")
         for name, parameter in _every_parameter().items():
             flag: dict[str, Any] = {"type": parameter.type, "nargs": parameter.count if parameter.count > 1 else None}
-            if parameter.type is bool:
-                flag = {"action": "store_const", "const": not parameter.default}
-            elif parameter.type is list:
+            if parameter.type is list:
                 flag = {"nargs": "+"}
-            negated = "no-" * (parameter.default is True)
+            flag = {"action": BooleanOptionalAction} if parameter.type is bool else flag | {"metavar": "VALUE"}
             group.add_argument(
-                f"--{negated}{name.replace('_', '-')}",
-                dest=f"set_{name}",
-                help=parameter.help.replace("%", "%%"),
-                **flag,
+                f"--{name.replace('_', '-')}", dest=f"set_{name}", help=parameter.help.replace("%", "%%"), **flag
             )
 
     def handle(self, **options: Any) -> None:

@@ -1,0 +1,62 @@
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.client import Client
+from benchmarks.stack import ROOT, Stack, wait_for
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+pytestmark = pytest.mark.one_database
+
+
+def examples(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("code", examples("docs/python.md", "python"), ids=lambda code: code.split("\n")[0])
+def test_the_python_examples_run(code):
+    exec(code, {})
+
+
+def test_the_command_line_examples_run(tmp_path):
+    program = f'crowdloom() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n'
+    script = program + "".join(examples("docs/command-line.md", "sh"))
+    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=Stack(tmp_path).environment, text=True)
+    assert "007,cat," in (tmp_path / "labels.csv").read_text() and "truth inference" in printed.lower()
+
+
+def test_the_api_example_goes_from_items_to_labels(site):
+    environment = os.environ | {"SERVER": site.url, "TOKEN": site.tokens("requester", "reader")[0]}
+    command = [sys.executable, "-c", *examples("docs/api.md", "python")]
+    script = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    try:
+        for token in site.tokens("worker", "reader-1", "reader-2", "reader-3"):
+            worker = Client(site.url, token)
+            (offer,) = wait_for(
+                lambda w=worker: [o for o in w.call("GET", "work/")["results"] if o["title"] == "Reviews"]
+            )
+            for _task in range(2):
+                lease = worker.call("POST", f"projects/{offer['id']}/next/")
+                label = "yes" if "love" in lease["items"][0]["data"]["text"] else "no"
+                worker.call("POST", f"assignments/{lease['id']}/submit/", {"answer": {"label": label}})
+        assert re.search(r"a +yes.*\n.*b +no", script.communicate(timeout=90)[0])
+    finally:
+        script.kill()
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in path.read_text().lower(), (page, anchor)
+
+
+def test_every_setting_is_documented():
+    names = set(re.findall(r'env\.\w+\("([A-Z_0-9]+)"', (ROOT / "platform/crowdloom/settings.py").read_text()))
+    assert len(names) > 10 and not [n for n in names if f"`{n}`" not in (ROOT / "docs/deployment.md").read_text()]
