@@ -1,6 +1,7 @@
 """A block model of the labels: each worker has a chance of saying "same" for each pair of clusters.
 
-A worker's table is drawn round the crowd's table, shifted by their bias and scaled by their sharpness.
+A worker's table is drawn round the crowd's table, shifted by their bias and scaled by their sharpness. Where many
+workers depart from it in one way, as when some sort by colour and some by height, that way is learnt once, as a style.
 """
 
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from inference.grouping.pairs import Pairs
 
 STRENGTHS = (2.0, 6.0, 20.0, 60.0, 200.0)
 """How many labels the crowd's table may be worth against a worker's own. The data choose."""
-BIAS_VARIANCE = 1.0
-SHARPNESS_VARIANCE = 0.3
+HABIT_MEANS = np.array([0.0, 1.0, 0.0, 0.0, 0.0])
+HABIT_VARIANCES = np.array([1.0, 0.3, 0.3, 0.3, 0.3])
+"""Of a worker's bias, their sharpness and their leaning to each of up to three styles."""
+FEWEST_FOR_STYLES = 6
 DAMPING = 0.3
 CROWD_PRIOR = 4.0
 
@@ -90,9 +93,10 @@ class _Workers:
         self.cell = np.zeros((count, count), dtype=np.intp)
         self.cell[self.rows, self.columns] = self.cell[self.columns, self.rows] = np.arange(len(self.rows))
         self.overall = logit((pairs.same.sum() + 1) / (len(pairs.same) + 2))
-        self.bias = logit(pairs.same_shares.clip(0.01, 0.99)) - self.overall
-        self.sharpness = np.ones(len(pairs.workers))
-        self.contrast = np.zeros(0)
+        bias = logit(pairs.same_shares.clip(0.01, 0.99)) - self.overall
+        self.habits = np.column_stack([bias, np.ones(len(bias))])
+        # What each habit adds to the cells' log odds: ones for the bias, then the crowd's table, then the styles.
+        self.patterns = np.ones((1, len(self.rows)))
         self.strength = STRENGTHS[len(STRENGTHS) // 2]
 
     def square(self, cells: np.ndarray) -> np.ndarray:
@@ -105,8 +109,11 @@ class _Workers:
             self.pairs.worker_products(seated, partners)[:, self.rows, self.columns] * once
             for partners in (together, apart)
         )
-        if not len(self.contrast):
-            self.contrast = logit((self.yes.sum(0) + 0.5) / ((self.yes + self.no).sum(0) + 1)) - self.overall
+        if len(self.patterns) == 1:
+            crowd = logit((self.yes.sum(0) + 0.5) / ((self.yes + self.no).sum(0) + 1)) - self.overall
+            self.patterns = np.vstack([self.patterns, crowd])
+            self._fit_habits()
+            self._add_styles()
         for step in range(4 if thorough else 1):
             if step == 2:
                 self.strength = max(STRENGTHS, key=self._label_evidence)
@@ -118,18 +125,19 @@ class _Workers:
         return self.strength * self.expected + self.yes, self.strength * (1 - self.expected) + self.no
 
     def evidence(self) -> float:
-        habits = self.bias**2 / BIAS_VARIANCE + (self.sharpness - 1) ** 2 / SHARPNESS_VARIANCE
-        habits += np.log(self.habit_precision * BIAS_VARIANCE * SHARPNESS_VARIANCE)
-        crowd = self.contrast**2 / CROWD_PRIOR + np.log(self.crowd_precision * CROWD_PRIOR)
-        return self._label_evidence(self.strength) - float(habits.sum() + crowd.sum()) / 2
+        size = len(self.patterns)
+        habits = ((self.habits - HABIT_MEANS[:size]) ** 2 / HABIT_VARIANCES[:size]).sum()
+        habits += np.linalg.slogdet(self.habit_precision * HABIT_VARIANCES[:size])[1].sum()
+        crowd = (self.patterns[1:] ** 2).sum() / CROWD_PRIOR
+        crowd += np.linalg.slogdet(self.crowd_precision * CROWD_PRIOR)[1].sum()
+        return self._label_evidence(self.strength) - float(habits + crowd) / 2
 
     def _label_evidence(self, strength: float) -> float:
         same, different = strength * self.expected, strength * (1 - self.expected)
         return float((betaln(same + self.yes, different + self.no) - betaln(same, different)).sum())
 
     def _expected(self) -> np.ndarray:
-        odds = self.overall + self.bias[:, None] + self.sharpness[:, None] * self.contrast
-        return expit(odds.clip(-7, 7))
+        return expit((self.overall + self.habits @ self.patterns).clip(-7, 7))
 
     def _slopes(self) -> tuple[np.ndarray, np.ndarray]:
         """Gradient and curvature in the log odds. A cell with many labels speaks mostly for itself."""
@@ -137,26 +145,49 @@ class _Workers:
         discount = (self.strength + 1) / (self.strength + np.maximum(total, 1))
         return discount * (self.yes - total * expected), discount * total * expected * (1 - expected)
 
-    def _fit_habits(self) -> None:
+    def _add_styles(self) -> None:
+        """Those directions of the residuals that pass Gavish and Donoho's threshold for noise of unknown size."""
         gradient, curvature = self._slopes()
-        by_bias = gradient.sum(axis=1) - self.bias / BIAS_VARIANCE
-        by_sharpness = gradient @ self.contrast - (self.sharpness - 1) / SHARPNESS_VARIANCE
-        bias_bias = curvature.sum(axis=1) + 1 / BIAS_VARIANCE
-        mixed = curvature @ self.contrast
-        sharp_sharp = curvature @ self.contrast**2 + 1 / SHARPNESS_VARIANCE
-        self.habit_precision = bias_bias * sharp_sharp - mixed**2
-        self.bias += ((sharp_sharp * by_bias - mixed * by_sharpness) / self.habit_precision).clip(-1, 1)
-        change = (bias_bias * by_sharpness - mixed * by_bias) / self.habit_precision
-        self.sharpness = np.maximum(0, self.sharpness + change.clip(-0.5, 0.5))
-        # Only the product of sharpness and contrast matters, so without an anchor the two would drift.
-        scale = max(self.sharpness.mean(), 0.5)
-        self.sharpness, self.contrast = self.sharpness / scale, self.contrast * scale
+        if min(gradient.shape) < FEWEST_FOR_STYLES:
+            return
+        leanings, sizes, styles = np.linalg.svd(gradient / np.sqrt(curvature + 0.25), full_matrices=False)
+        shape = min(gradient.shape) / max(gradient.shape)
+        # Where most cells have next to no labels the median is too low, so the noise is at least the binomial's.
+        noise = max(np.median(sizes), np.sqrt(max(gradient.shape)))
+        clear = sizes > np.polyval([0.56, -0.95, 1.82, 1.43], shape) * noise
+        count, spread = min(clear.sum(), len(HABIT_MEANS) - 2), np.sqrt(HABIT_VARIANCES[-1] * len(leanings))
+        self.habits = np.hstack([self.habits, leanings[:, :count] * spread])
+        self.patterns = np.vstack([self.patterns, np.zeros_like(styles[:count])])
+        self._fit_crowd()
+
+    def _fit_habits(self) -> None:
+        (gradient, curvature), size = self._slopes(), len(self.patterns)
+        offset = self.habits - HABIT_MEANS[:size]
+        step, self.habit_precision = _newton(gradient, curvature, self.patterns.T, offset, HABIT_VARIANCES[:size])
+        largest = np.sqrt(HABIT_VARIANCES[:size])
+        self.habits += step.clip(-largest, largest)
+        self.habits[:, 1] = np.maximum(0, self.habits[:, 1])
+        # Only the product of sharpness and the crowd's table matters, so without an anchor the two would drift.
+        scale = max(self.habits[:, 1].mean(), 0.5)
+        self.habits[:, 1] /= scale
+        self.patterns[1] *= scale
 
     def _fit_crowd(self) -> None:
-        gradient, curvature = self._slopes()
-        self.crowd_precision = self.sharpness**2 @ curvature + 1 / CROWD_PRIOR
-        change = (self.sharpness @ gradient - self.contrast / CROWD_PRIOR) / self.crowd_precision
-        self.contrast = self.contrast + change.clip(-1, 1)
+        (gradient, curvature), variances = self._slopes(), np.full(len(self.patterns) - 1, CROWD_PRIOR)
+        step, self.crowd_precision = _newton(
+            gradient.T, curvature.T, self.habits[:, 1:], self.patterns[1:].T, variances
+        )
+        self.patterns[1:] += step.T.clip(-1, 1)
+
+
+def _newton(
+    gradient: np.ndarray, curvature: np.ndarray, design: np.ndarray, offset: np.ndarray, variances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row's regression on `design`, a step and a precision. `offset` is from the mean of the prior."""
+    size = len(variances)
+    products = (design[:, :, None] * design[:, None]).reshape(len(design), -1)
+    precision = (curvature @ products).reshape(-1, size, size) + np.diag(1 / variances)
+    return np.linalg.solve(precision, (gradient @ design - offset / variances)[..., None])[..., 0], precision
 
 
 def _partition_evidence(memberships: np.ndarray) -> float:

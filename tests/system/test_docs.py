@@ -27,7 +27,7 @@ def test_the_command_line_examples_run(tmp_path):
     program = f'crowdloom() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n'
     script = program + "".join(examples("docs/command-line.md", "sh"))
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=Stack(tmp_path).environment, text=True)
-    assert "007,cat," in (tmp_path / "labels.csv").read_text() and "truth inference" in printed.lower()
+    assert "007,cat," in (tmp_path / "labels.csv").read_text() and "noisy crowd answers" in printed
 
 
 def test_the_api_example_goes_from_items_to_labels(site):

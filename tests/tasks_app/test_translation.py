@@ -12,7 +12,7 @@ pytestmark = pytest.mark.one_database
 
 
 def texts(catalogue):
-    return {entry.msgid: entry.msgstr or entry.msgstr_plural.get(0) for entry in catalogue if not entry.fuzzy}
+    return {entry.msgid: entry.msgstr or entry.msgstr_plural.get(0) for entry in catalogue}
 
 
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="Install GNU gettext to check the translation.")
