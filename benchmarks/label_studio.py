@@ -12,7 +12,9 @@ from benchmarks.traffic import Cycle, Line
 CONFIG = """<View><Text name="text" value="$text"/>
 <Choices name="label" toName="text"><Choice value="yes"/><Choice value="no"/></Choices></View>"""
 ANSWER = {"result": [{"from_name": "label", "to_name": "text", "type": "choices", "value": {"choices": ["yes"]}}]}
-SETTINGS = """from core.settings.label_studio import *
+# Its settings read themselves while they load, so the name has to be there first.
+SETTINGS = """SENTRY_DSN = None
+from core.settings.label_studio import *
 DATABASES["default"]["CONN_MAX_AGE"] = 600
 """
 ACCOUNTS = """

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import IO, Any
 
 from django.utils.translation import gettext as _
@@ -113,7 +114,9 @@ def result(type: str, value: Json, about: str, **more: Any) -> Json:
 
 
 def write(tasks: Iterable[Json]) -> Iterator[bytes]:
+    lines, separator = map(json.JSONEncoder(ensure_ascii=False).encode, tasks), "\n"
     yield b"["
-    for number, task in enumerate(tasks):
-        yield ("," * bool(number) + "\n" + json.dumps(task, ensure_ascii=False)).encode()
+    while batch := list(islice(lines, 1000)):
+        yield (separator + ",\n".join(batch)).encode()
+        separator = ",\n"
     yield b"\n]\n"

@@ -16,6 +16,13 @@ from django.utils.translation import gettext as _
 from tasks_app.errors import Conflict, Invalid
 from tasks_app.models import ApiToken, Role, User
 from tasks_app.services import audit
+from tasks_app.services.statements import Select
+
+_TOKEN_HOLDER = Select(
+    """SELECT {} FROM tasks_app_user u
+    WHERE u.is_active AND u.id = (SELECT user_id FROM tasks_app_apitoken WHERE digest = %(digest)s)""",
+    u=User,
+)
 
 
 def create_user(
@@ -79,4 +86,5 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def user_with_token(secret: str) -> User | None:
-    return next(iter(User.objects.filter(tokens__digest=_digest(secret), is_active=True)), None)
+    found = _TOKEN_HOLDER.first(digest=_digest(secret))
+    return found[0] if found else None

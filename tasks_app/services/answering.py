@@ -2,18 +2,33 @@
 
 from typing import Any
 
-from django.db import transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.base import Kind
-from tasks_app.models import Assignment, Item, User
+from tasks_app.models import Assignment, Item, Project, Task, User
 from tasks_app.services import queue
 from tasks_app.services.leasing import BudgetSpent, PlaceTaken, check_may_work, reached_limit, take_place
+from tasks_app.services.statements import Select, execute
 
 State = Assignment.State
+
+_OWN_ASSIGNMENT = Select(
+    """SELECT {} FROM tasks_app_assignment a
+    JOIN tasks_app_project p ON p.id = a.project_id
+    LEFT JOIN tasks_app_item i ON i.id = (SELECT item_id FROM tasks_app_task WHERE id = a.task_id)
+    WHERE a.id = %(id)s AND p.deleted_at IS NULL
+    AND %(user)s = (SELECT user_id FROM tasks_app_worker WHERE id = a.worker_id)""",
+    a=Assignment,
+    p=Project,
+    i=Item,
+)
+_SUBMIT = """UPDATE tasks_app_assignment
+    SET state = %(state)s, answer = %(answer)s, submitted_at = %(submitted_at)s, seconds = %(seconds)s
+    WHERE id = %(id)s AND state = 'leased' AND expires_at > %(submitted_at)s RETURNING id"""
 
 
 def shown_items(kind: Kind, items: list[Item], context: dict[str, Any]) -> list[dict[str, Any]]:
@@ -42,9 +57,11 @@ def presented(assignment: Assignment) -> dict[str, Any]:
 
 
 def own_assignment(user: User, assignment_id: int) -> Assignment:
-    assignments = Assignment.objects.select_related("project", "worker", "task__item")
-    assignment = assignments.get(pk=assignment_id, worker__user=user, project__deleted_at=None)
-    assignment.worker.project = assignment.project
+    if not (found := _OWN_ASSIGNMENT.first(id=assignment_id, user=user.pk)):
+        raise Assignment.DoesNotExist
+    assignment, assignment.project, item = found
+    assignment.task = Task.from_db(DEFAULT_DB_ALIAS, ["id", "item_id"], [assignment.task_id, item and item.pk])
+    assignment.task.item = item
     return assignment
 
 
@@ -52,10 +69,10 @@ def submit(assignment: Assignment, given: Any) -> None:
     """Once this returns, the answer is committed. It needs no broker."""
     answer = kind_of(assignment.project).clean_answer(given, assignment.task.item, assignment.context)
     assert assignment.started_at
-    now, row = timezone.now(), Assignment.objects.filter(pk=assignment.pk)
+    now = timezone.now()
     seconds = (now - assignment.started_at).total_seconds()
     changes = {"state": State.SUBMITTED, "answer": answer, "submitted_at": now, "seconds": seconds}
-    if not row.filter(state=State.LEASED, expires_at__gt=now).update(**changes):
+    if not execute(_SUBMIT, id=assignment.pk, **changes):
         _submit_late_or_again(assignment, changes)
     assignment.answer = answer
 

@@ -1,12 +1,13 @@
 """Many rows at a time, in steps short enough that SQLite never keeps a worker waiting."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, connections, models
+from django.db import connection, connections, models, transaction
+from django.db.models.expressions import RawSQL
 
 BATCH = 1000
 T = TypeVar("T")
@@ -17,6 +18,11 @@ def batches(things: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     remaining = iter(things)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def among(values: Collection[Any]) -> RawSQL:
+    """Ids or texts for an `__in` lookup, which would otherwise take longer to inspect each than to run."""
+    return RawSQL(", ".join(["%s"] * len(values)) or "NULL", list(values))
 
 
 def id_batches(rows: models.QuerySet, size: int = BATCH) -> Iterator[list[int]]:
@@ -46,25 +52,44 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Sequence[Seque
     `names` are the fields that differ between rows. The others come from `same`, or from their defaults.
     """
     fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
-    varying = [_adapter(fields[name]) for name in names]
-    fixed = {n: _adapter(f)(same[n] if n in same else f.get_default()) for n, f in fields.items() if n not in names}
-    # Most columns are empty in most rows, and a row's parameters are what takes the time.
-    literal = {name: {None: "NULL", "": "''"}[value] for name, value in fixed.items() if value in (None, "")}
-    shared = {name: value for name, value in fixed.items() if name not in literal}
+    fixed = {name: same[name] if name in same else f.get_default() for name, f in fields.items() if name not in names}
+    shared = [fields[name].get_db_prep_save(value, connection) for name, value in fixed.items()]
     quote = connection.ops.quote_name
-    columns = ", ".join(quote(str(fields[name].column)) for name in (*names, *shared, *literal))
-    marks = f"({', '.join(['%s'] * (len(names) + len(shared)) + list(literal.values()))})"
+    columns = ", ".join(quote(str(fields[name].column)) for name in (*names, *fixed))
+    write = _insert_as_json if connection.vendor == "postgresql" else _insert_one_by_one
     ids: list[int] = []
-    with connection.cursor() as cursor:
-        for batch in batches(rows, 30_000 // len(fields)):
-            values: list[Any] = []
-            for row in batch:
-                values += [adapt(cell) for adapt, cell in zip(varying, row, strict=True)]
-                values += shared.values()
-            table, tuples = quote(model._meta.db_table), ", ".join([marks] * len(batch))
-            cursor.execute(f"INSERT INTO {table} ({columns}) VALUES {tuples} RETURNING id", values)
-            ids += sorted(pk for (pk,) in cursor.fetchall())
+    for batch in batches(rows, 5 * BATCH):
+        ids += write(model._meta.db_table, columns, [fields[name] for name in names], batch, shared)
     return ids
+
+
+def _insert_as_json(table: str, columns: str, fields: list[models.Field], rows: list, shared: list) -> list[int]:
+    """One JSON text is far quicker to write and to parse than as many parameters."""
+    values = ", ".join([_cell(field, place) for place, field in enumerate(fields)] + ["%s"] * len(shared))
+    source = "jsonb_array_elements(%s) WITH ORDINALITY AS rows (value, place)"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} ({columns}) SELECT {values} FROM {source} ORDER BY place RETURNING id",
+            [*shared, json.dumps(rows, allow_nan=False, default=str)],
+        )
+        return sorted(pk for (pk,) in cursor.fetchall())
+
+
+def _cell(field: models.Field, place: int) -> str:
+    if isinstance(field, models.JSONField):
+        return f"NULLIF(value -> {place}, 'null')"
+    # A cast to a text of limited length would cut a long one short, where the column refuses it.
+    return f"(value ->> {place})" + ("" if isinstance(field, models.CharField) else f"::{field.db_type(connection)}")
+
+
+def _insert_one_by_one(table: str, columns: str, fields: list[models.Field], rows: list, shared: list) -> list[int]:
+    """SQLite has one writer at a time, so the newest ids are these rows'."""
+    adapters, marks = [_adapter(field) for field in fields], ", ".join(["%s"] * (len(fields) + len(shared)))
+    values = [[adapt(cell) for adapt, cell in zip(adapters, row, strict=True)] + shared for row in rows]
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
+        cursor.execute(f"SELECT id FROM {table} ORDER BY id DESC LIMIT %s", [len(rows)])
+        return sorted(pk for (pk,) in cursor.fetchall())
 
 
 def _adapter(field: models.Field) -> Callable[[Any], Any]:

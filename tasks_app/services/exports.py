@@ -16,9 +16,9 @@ from tasks_app.kinds import kind_of
 from tasks_app.kinds.base import Kind
 from tasks_app.models import Assignment, Item, Job, Project, Run, User
 from tasks_app.services import archive, audit, pay, uploads
-from tasks_app.services.bulk import id_batches, in_order
+from tasks_app.services.bulk import among, in_order
 from tasks_app.services.jobs import progress_of, start_job, update_job
-from tasks_app.services.outcomes import all_outcomes, outcomes_of
+from tasks_app.services.outcomes import all_outcomes, item_batches, outcomes_of
 
 Rows = Iterator[Sequence[Any]]
 """The header, then the rows."""
@@ -128,8 +128,7 @@ class Export:
     def _label_studio_tasks(self) -> Iterator[dict[str, Any]]:
         """Answers become annotations, and the inferred label a prediction."""
         kind = self.kind
-        for ids in id_batches(self.project.items.visible()):
-            items = list(Item.objects.filter(pk__in=ids).order_by("pk"))
+        for items in item_batches(self.project):
             outcomes, annotations = outcomes_of(kind, self.run, items), _annotations(kind, items)
             for item in items:
                 task = {"id": item.pk, "data": item.data | {"crowdloom_id": item.key}}
@@ -145,7 +144,7 @@ class Export:
 def _annotations(kind: Kind, items: list[Item]) -> dict[int, list[dict[str, Any]]]:
     by_id = {item.pk: item for item in items}
     found: dict[int, list[dict[str, Any]]] = {pk: [] for pk in by_id}
-    answers = Assignment.objects.in_force().filter(task__item__in=by_id).order_by("pk")
+    answers = Assignment.objects.in_force().filter(task__item__in=among(by_id)).order_by("pk")
     for pk, worker, answer, moment, seconds in answers.values_list(
         "task__item", "worker__name", "answer", "submitted_at", "seconds"
     ):

@@ -16,7 +16,7 @@ from tasks_app.models import Item, Job, Project, User
 from tasks_app.models.items import MAX_KEY_LENGTH
 from tasks_app.models.projects import random_token
 from tasks_app.services import planning, uploads
-from tasks_app.services.bulk import batches, insert
+from tasks_app.services.bulk import among, batches, insert
 from tasks_app.services.importing import add_columns, count, import_whole
 from tasks_app.services.jobs import progress_of, start_job, writing
 from tasks_app.services.uploads import Upload
@@ -102,7 +102,7 @@ class _Importer:
     def _sort_out(self, file: ItemFile, batch: list[ItemRow]) -> tuple[list[Any], list[Any]]:
         """The new items, and stored ones that lacked what a row brings, such as pictures and answered ids."""
         names = {row.key for row in batch} | {row.data["image"] for row in batch if "image" in row.data}
-        known: dict[str, Any] = {item.key: item for item in self.project.items.filter(key__in=names)}
+        known: dict[str, Any] = {item.key: item for item in self.project.items.filter(key__in=among(names))}
         new, completed = [], {}
         for row in batch:
             try:

@@ -2,35 +2,52 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, Subquery
-from django.db.models.expressions import RawSQL
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict, Denied
 from tasks_app.kinds import kind_of
-from tasks_app.models import Assignment, Band, Job, Project, Task, User, Worker
+from tasks_app.models import Assignment, Band, Item, Job, Project, Task, User, Worker
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services import onboarding, queue, runs
 from tasks_app.services.membership import join
+from tasks_app.services.statements import Select, execute
 
 MOST_TRIES = 50
 RETRY_SECONDS = 5
 MOST_COUNTED = 1000
 
+_WORKER = Select(
+    """SELECT {},
+        (SELECT id FROM tasks_app_assignment WHERE worker_id = w.id AND state = 'leased'),
+        EXISTS (
+            SELECT 1 FROM tasks_app_assignment
+            WHERE project_id = %(project)s AND state = 'leased' AND expires_at <= %(now)s
+        )
+    FROM tasks_app_worker w JOIN tasks_app_project p ON p.id = w.project_id
+    WHERE w.user_id = %(user)s AND p.id = %(project)s AND p.deleted_at IS NULL""",
+    w=Worker,
+    p=Project,
+)
 # The scalar subquery keeps PostgreSQL walking the queue's index; NOT EXISTS would let it choose a hash join.
 _HEAD_OF_BAND = """(
     SELECT t.id FROM tasks_app_task t
-    WHERE t.project_id = %s AND t.band = %s AND t.taken < t.cap AND t.sequence >= %s AND COALESCE(
-        (SELECT a.state FROM tasks_app_assignment a WHERE a.task_id = t.id AND a.worker_id = %s), 'expired'
+    WHERE t.project_id = %(project)s AND t.band = {0:d} AND t.taken < t.cap AND t.sequence >= %(cursor_{0:d})s
+    AND COALESCE(
+        (SELECT a.state FROM tasks_app_assignment a WHERE a.task_id = t.id AND a.worker_id = %(worker)s), 'expired'
     ) = 'expired'
     ORDER BY t.sequence LIMIT 1
 )"""
-_SEEN_BEFORE = "SELECT a.id FROM tasks_app_assignment a WHERE a.task_id = tasks_app_task.id AND a.worker_id = %s"
+_SPEND = """UPDATE tasks_app_project SET budget_used = budget_used + 1
+    WHERE id = %(id)s AND (budget IS NULL OR budget_used < budget) RETURNING id"""
+_HOLD_WORKER = "UPDATE tasks_app_worker SET {} WHERE id = %(id)s AND status = 'active' RETURNING id"
+_TAKE_PLACE = "UPDATE tasks_app_task SET taken = taken + 1 WHERE id = %(id)s AND taken < cap RETURNING id"
 
 
 @dataclass(frozen=True)
@@ -50,13 +67,15 @@ class BudgetSpent(Exception):
 def next_assignment(user: User, project_id: int) -> Assignment | NoTask:
     """The worker's present lease, or a new one. Raises `Project.DoesNotExist` unless they may work there."""
     for _try in range(MOST_TRIES):
-        worker = _worker_with_leases(user, project_id)
-        if worker is None:
+        found = _WORKER.first(user=user.pk, project=project_id, now=timezone.now())
+        if not found:
             join(Project.objects.worked_by(user).get(pk=project_id), user)
-        elif worker.anyone_overdue:
+            continue
+        worker, worker.project, lease, anyone_overdue = found
+        if anyone_overdue:
             queue.expire_leases(worker.project)
-        elif worker.lease:
-            return Assignment.objects.select_related("project", "task__item").get(pk=worker.lease)
+        elif lease:
+            return Assignment.objects.select_related("project", "task__item").get(pk=lease)
         else:
             try:
                 return _lease(worker)
@@ -65,15 +84,6 @@ def next_assignment(user: User, project_id: int) -> Assignment | NoTask:
             except BudgetSpent:
                 return _no_task(worker)
     return NoTask(1)
-
-
-def _worker_with_leases(user: User, project_id: int) -> Any:
-    leases = Assignment.objects.filter(state=Assignment.State.LEASED)
-    workers = Worker.objects.select_related("project", "invite").annotate(
-        lease=Subquery(leases.filter(worker=OuterRef("pk")).values("pk")),
-        anyone_overdue=Exists(leases.filter(project=project_id, expires_at__lte=timezone.now())),
-    )
-    return next(iter(workers.filter(user=user, project=project_id, project__deleted_at=None)), None)
 
 
 def check_may_work(worker: Worker) -> None:
@@ -105,7 +115,7 @@ def _lease(worker: Worker) -> Assignment | NoTask:
     }
     assignment = Assignment(pk=task.seen_before, project=project, task=task, worker=worker, **terms)
     with transaction.atomic():
-        take_place(worker, task.pk, cursors=worker.cursors, leases_taken=F("leases_taken") + 1)
+        take_place(worker, task.pk, is_lease=True)
         if not task.seen_before:
             assignment.save(force_insert=True)
         elif not Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.EXPIRED).update(**terms):
@@ -113,16 +123,14 @@ def _lease(worker: Worker) -> Assignment | NoTask:
     return assignment
 
 
-def take_place(worker: Worker, task_id: int, **worker_changes: Any) -> None:
+def take_place(worker: Worker, task_id: int, is_lease: bool = False) -> None:
     """Within a transaction. Each limit is the condition of an UPDATE, so the database enforces it."""
-    if worker.project.budget is not None:
-        affordable = Project.objects.filter(pk=worker.project_id).exclude(budget__lte=F("budget_used"))
-        if not affordable.update(budget_used=F("budget_used") + 1):
-            raise BudgetSpent
-    active = Worker.objects.filter(pk=worker.pk, status=Worker.Status.ACTIVE)
-    if not active.update(status=Worker.Status.ACTIVE, **worker_changes):
+    if worker.project.budget is not None and not execute(_SPEND, id=worker.project_id):
+        raise BudgetSpent
+    changes = "cursors = %(cursors)s, leases_taken = leases_taken + 1" if is_lease else "status = status"
+    if not execute(_HOLD_WORKER.format(changes), id=worker.pk, cursors=worker.cursors):
         raise PlaceTaken
-    if not Task.objects.filter(pk=task_id, taken__lt=F("cap")).update(taken=F("taken") + 1):
+    if not execute(_TAKE_PLACE, id=task_id):
         raise PlaceTaken
 
 
@@ -135,11 +143,11 @@ def reached_limit(worker: Worker) -> bool:
 
 def _find_task(worker: Worker) -> tuple[Any, Assignment.Purpose]:
     if worker.stage == Worker.Stage.TRAINING:
-        if task := _first_task(worker, [Band.TRAINING]):
+        if task := _first_task(worker, (Band.TRAINING,)):
             return task, Assignment.Purpose.TRAINING
         onboarding.end_training(worker)
     if worker.stage == Worker.Stage.TEST:
-        if onboarding.test_goes_on(worker) and (task := _first_task(worker, [Band.GOLD])):
+        if onboarding.test_goes_on(worker) and (task := _first_task(worker, (Band.GOLD,))):
             return task, Assignment.Purpose.TEST
         onboarding.mark_test(worker)
         check_may_work(worker)
@@ -153,19 +161,24 @@ def _is_due_a_check(worker: Worker) -> bool:
     return share > 0 and salted_hmac("check", f"{worker.pk} {worker.leases_taken}").digest()[0] < 256 * min(share, 0.5)
 
 
-def _first_task(worker: Worker, bands: Any, check_first: bool = False) -> Any:
-    """The first task of the first band that has one for this worker. Moves `worker.cursors`, in memory."""
-
-    def head(band: Band) -> list[int]:
-        return [worker.project_id, int(band), worker.cursors.get(str(band), 0), worker.pk]
-
-    sql, values = (f"COALESCE({', '.join([_HEAD_OF_BAND] * len(bands))}, NULL)", [v for b in bands for v in head(b)])
+@cache
+def _search(bands: tuple[Band, ...], check_first: bool) -> Select:
+    head = f"COALESCE({', '.join(map(_HEAD_OF_BAND.format, bands))}, NULL)"
     if check_first:
         # A check is served only in place of real work, so a finished project pays for none.
-        sql = f"SELECT COALESCE({_HEAD_OF_BAND}, work.id) FROM (SELECT {sql} AS id) work WHERE work.id IS NOT NULL"
-        values = head(Band.GOLD) + values
-    tasks = Task.objects.select_related("item").annotate(seen_before=RawSQL(_SEEN_BEFORE, [worker.pk]))
-    task = next(iter(tasks.filter(pk=RawSQL(sql, values))), None)
+        check = _HEAD_OF_BAND.format(Band.GOLD)
+        head = f"(SELECT COALESCE({check}, work.id) FROM (SELECT {head} AS id) work WHERE work.id IS NOT NULL)"
+    sql = """SELECT {}, (SELECT id FROM tasks_app_assignment WHERE task_id = task.id AND worker_id = %(worker)s)
+        FROM tasks_app_task task LEFT JOIN tasks_app_item item ON item.id = task.item_id WHERE task.id = """
+    return Select(sql + head, task=Task, item=Item)
+
+
+def _first_task(worker: Worker, bands: tuple[Band, ...], check_first: bool = False) -> Any:
+    """The first task of the first band that has one for this worker. Moves `worker.cursors`, in memory."""
+    cursors = {f"cursor_{band}": worker.cursors.get(str(band), 0) for band in (*bands, Band.GOLD)}
+    task = None
+    if found := _search(bands, check_first).first(project=worker.project_id, worker=worker.pk, **cursors):
+        task, task.item, task.seen_before = found
     for band in bands:
         if task and task.band in (band, Band.GOLD):
             break

@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from tasks_app.models import Assignment, Band, Project, Task
 from tasks_app.models.tasks import NO_CAP, WORK_BANDS
-from tasks_app.services.bulk import BATCH, id_batches
+from tasks_app.services.bulk import BATCH, among, id_batches
 
 
 @contextmanager
@@ -39,7 +39,7 @@ def requeue(project: Project, ids: Sequence[int], **changes: Any) -> None:
     with project_lock(project) as current:
         offset = current.last_sequence + 1 - min(ids)
         Project.objects.filter(pk=project.pk).update(last_sequence=max(ids) + offset)
-        Task.objects.filter(pk__in=ids).update(sequence=F("pk") + offset, **changes)
+        Task.objects.filter(pk__in=among(ids)).update(sequence=F("pk") + offset, **changes)
 
 
 def enqueue_new(project: Project) -> None:
@@ -53,7 +53,7 @@ def enqueue_new(project: Project) -> None:
 def recount(project: Project, ids: Sequence[int]) -> None:
     """Set `taken` from the assignments, and return the tasks that have room to the queue."""
     holding = Assignment.objects.holding_places().filter(task=OuterRef("pk")).values("task")
-    tasks = Task.objects.filter(pk__in=ids)
+    tasks = Task.objects.filter(pk__in=among(ids))
     with project_lock(project):
         # Lock first: only a later statement is sure to see the leases that were being granted meanwhile.
         before = dict(tasks.order_by("pk").select_for_update(no_key=True).values_list("pk", "taken"))
@@ -80,7 +80,7 @@ def expire_leases(project: Project) -> None:
 
 def set_caps(project: Project, ids: Sequence[int], cap: int, band: Band) -> None:
     """The tasks that this reopens go to the back of `band`."""
-    tasks = Task.objects.filter(pk__in=ids, band__in=WORK_BANDS)
+    tasks = Task.objects.filter(pk__in=among(ids), band__in=WORK_BANDS)
     with project_lock(project):
         before = tasks.order_by("pk").select_for_update(no_key=True).values_list("pk", "taken", "cap")
         reopened = [pk for pk, taken, old in before if old <= taken < cap]
