@@ -142,3 +142,9 @@ def test_a_cycle_takes_at_most_twelve_queries_with_begin_and_commit(fields, quer
         with CaptureQueriesContext(connection) as captured:
             assert worker.submit(worker.next(project)).status_code == 200
         assert len(captured) == queries, [query["sql"][:60] for query in captured]
+
+
+def test_an_id_too_large_for_the_database_is_not_found(db):
+    worker = Person()
+    assert worker.send("post", f"projects/{10**30}/next/").status_code == 404
+    assert worker.submit({"id": 10**30}).status_code == 404
