@@ -8,7 +8,8 @@ from inference.agreement import jaccard_distance, krippendorff_alpha
 from inference.family import InferenceError
 
 
-def patchy_ratings(seed, tasks=40):
+def patchy_ratings(seed, tasks=30):
+    """By default so few that a distance function sees every pair."""
     rng = np.random.default_rng(seed)
     matrix = (rng.integers(5, size=tasks) + rng.normal(0, 1, (6, tasks))).round().clip(0, 4) ** 2
     matrix[rng.random(matrix.shape) < 0.55] = np.nan

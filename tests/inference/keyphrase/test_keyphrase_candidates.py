@@ -91,7 +91,7 @@ def test_chinese_is_cut_into_terms(ranker):
 def test_without_the_segmenter_chinese_text_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "jieba", None)
     monkeypatch.setattr(chinese, "_tagger", chinese._tagger.__wrapped__)
-    with pytest.raises(InferenceError, match=r"crowdloom\[chinese\]"):
+    with pytest.raises(InferenceError, match="pip install jieba"):
         phrases(CHINESE)
     assert "rooftop hives" in phrases(BEES + " 北京")
 
