@@ -74,7 +74,7 @@ def choose_field(table: Table, usable: Sequence[str], unusable: Sequence[str], c
     unsupported = ""
     if unusable:
         unsupported = _(
-            "These fields are not supported, because they hold neither choices, ratings nor boxes: %(fields)s."
+            "These fields are not supported, as they are no choice or rating of a whole item, nor boxes: %(fields)s."
         ) % {"fields": listing(unusable)}
     matches = [name for name in usable if chosen is None or name_key(name).endswith(name_key(chosen))]
     matches = [chosen] if chosen and chosen in usable else matches

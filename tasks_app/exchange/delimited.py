@@ -83,9 +83,13 @@ def _fit(head: str, separator: str, options: ReadOptions, expected: Collection[s
 
 def _quotes_are_text(head: str) -> bool:
     """Many programs write TSV with no quoting at all: each line is a row, and a quote is just a quote."""
-    lines = [line for line in head.split("\n")[:-1] if "\t" in line]
-    stray = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+"[^\t\r]')
-    return len({line.count("\t") for line in lines}) == 1 and any(map(stray.search, lines))
+    try:
+        list(csv.reader(io.StringIO(head, newline=""), delimiter="\t", strict=True))
+    except csv.Error as error:
+        widths = {line.count("\t") for line in head.split("\n")[:-1] if "\t" in line}
+        # The other error is a quote that is still open where the sample ends.
+        return "expected after" in str(error) and len(widths) == 1
+    return False
 
 
 def _unguard(cell: str) -> str:

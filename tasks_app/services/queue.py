@@ -99,8 +99,10 @@ def apply_overlap(project: Project) -> None:
 def sort_gold(project: Project) -> None:
     """Move gold items' tasks to the bands for checks and for training, or back, as the project now wants."""
     gold = project.items.visible().filter(gold__isnull=False, task__isnull=False)
+    # Checks hide among other items. With no others, the gold is the work, as when a crowd is being measured.
+    has_checks = project.gold_share and project.items.visible().filter(gold__isnull=True).exists()
     wanted = {
-        Band.GOLD: gold.filter(explanation="") if project.gold_share or project.test_tasks else gold.none(),
+        Band.GOLD: gold.filter(explanation="") if has_checks or project.test_tasks else gold.none(),
         Band.TRAINING: gold.exclude(explanation="") if project.training else gold.none(),
     }
     for band, items in wanted.items():

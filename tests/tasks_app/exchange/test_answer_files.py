@@ -49,6 +49,18 @@ def test_legacy_encodings_are_read(label, encoding):
     assert read(("task;worker;label\n" + f"1;a;{label}\n" * 3).encode(encoding))[0][2] == label
 
 
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ('"Rate this:\n\n""Tea"" is best."', 'Rate this:\n\n"Tea" is best.'),
+        ('"Tea" is best.', '"Tea" is best.'),
+        ('a 5" disk', 'a 5" disk'),
+    ],
+)
+def test_tab_separated_cells_may_be_quoted_or_just_have_quotes(cell, text):
+    assert read(f"task\tworker\tlabel\n{cell}\tann\tyes\n") == [(text, "ann", "yes")]
+
+
 def test_ratings_take_decimal_commas_and_the_unicode_minus():
     assert [row[2] for row in read("task;worker;label\n1;a;−1,5\n1;b; +2 \n1;c;\n", "rating")] == [-1.5, 2, None]
 

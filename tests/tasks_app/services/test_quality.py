@@ -63,6 +63,13 @@ def test_gold_is_mixed_in_unseen_past_its_cap_and_never_alone(owner):
     assert len(shapes) == 1 and Person().next(project) is None
 
 
+def test_gold_is_ordinary_work_when_there_is_nothing_else(owner):
+    project = with_gold(owner.project(answers_per_task=1, gold_share=0.1), 3)
+    project.call("post", "publish/")
+    assert len(Person().answer_all(project)) == 3
+    assert Person().next(project) is None
+
+
 @pytest.mark.parametrize(("answer", "admitted"), [(by_parity, True), (says("no"), False)])
 def test_the_entry_test_admits_or_pauses_and_the_requester_can_undo_it(owner, answer, admitted):
     project, worker = with_gold(owner.project(2, test_tasks=4), 6), Person()
