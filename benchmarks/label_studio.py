@@ -12,8 +12,8 @@ from benchmarks.traffic import Cycle, Line
 CONFIG = """<View><Text name="text" value="$text"/>
 <Choices name="label" toName="text"><Choice value="yes"/><Choice value="no"/></Choices></View>"""
 ANSWER = {"result": [{"from_name": "label", "to_name": "text", "type": "choices", "value": {"choices": ["yes"]}}]}
-# Its settings read themselves while they load, so the name has to be there first.
-SETTINGS = """SENTRY_DSN = None
+# Its settings read themselves while they load, so the base has to be there first.
+SETTINGS = """from core.settings.base import *
 from core.settings.label_studio import *
 DATABASES["default"]["CONN_MAX_AGE"] = 600
 """
