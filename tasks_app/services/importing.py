@@ -30,13 +30,8 @@ def import_whole(job: Job, write: Callable[[], None], finish: Callable[[], None]
                 _discard_hidden(project)
             raise
         update_job(job, visible=True, notices=job.notices, result=job.result)
-    if (
-        connection.vendor == "postgresql"
-        and sum(job.result.get(n, 0) for n in ("items", "answers")) > ANALYSE_AFTER_ROWS
-    ):
-        # Until autovacuum comes by, the planner would take the tables for as small as they were.
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE tasks_app_item, tasks_app_task, tasks_app_assignment, tasks_app_worker")
+    if _rows_added(job) > ANALYSE_AFTER_ROWS:
+        _refresh_statistics()
     finish()
     with queue.project_lock(project) as current:
         if kind_of(current).shows_sets or job.result.get("filled"):
@@ -56,8 +51,22 @@ def _discard_hidden(project: Project, but: Job | None = None) -> None:
 
 
 def count(job: Job, **numbers: int) -> None:
+    before = _rows_added(job)
     for name, number in numbers.items():
         job.result[name] = job.result.get(name, 0) + number
+    if before <= ANALYSE_AFTER_ROWS < _rows_added(job):
+        _refresh_statistics()
+
+
+def _rows_added(job: Job) -> int:
+    return job.result.get("items", 0) + job.result.get("answers", 0)
+
+
+def _refresh_statistics() -> None:
+    """Until autovacuum comes by, the planner takes the project for empty, and reads all of it for each batch."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE tasks_app_item, tasks_app_task, tasks_app_assignment, tasks_app_worker")
 
 
 def add_columns(job: Job, columns: Iterable[str], shown: list[str] | None = None) -> None:
