@@ -1,6 +1,6 @@
 """A simulated crowd with bad workers in it finishes an adaptive project over HTTP, beside fixed overlap.
 
-python -m benchmarks.adaptive [--tasks 1000]
+python -m benchmarks.adaptive [--tasks 1000] [--confidence C]
 """
 
 import argparse
@@ -62,16 +62,19 @@ def finish_project(requester: Client, crowd: dict[str, Client], tasks: int, **fi
     return Outcome((labels["label"] == labels["task"].map(truth_of)).mean(), answers, paused)
 
 
-def compare(stack: Stack, tasks: int) -> tuple[Outcome, Outcome]:
+def compare(stack: Stack, tasks: int, **rule: object) -> tuple[Outcome, Outcome]:
     names = [f"honest-{n}" for n in range(12)] + [f"spammer-{n}" for n in range(3)]
     crowd = {name: Client(stack.url, token) for name, token in zip(names, stack.tokens("worker", *names), strict=True)}
     requester = Client(stack.url, *stack.tokens("requester", "thrifty"))
-    return finish_project(requester, crowd, tasks), finish_project(requester, crowd, tasks, **ADAPTIVE)
+    return finish_project(requester, crowd, tasks), finish_project(requester, crowd, tasks, **ADAPTIVE, **rule)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=1000)
+    parser.add_argument("--confidence", type=float, help="the target, if not the default")
+    given = parser.parse_args()
+    target = {"target_confidence": given.confidence} if given.confidence else {}
     with tempfile.TemporaryDirectory() as scratch, Stack.as_configured(Path(scratch)) as site:
-        outcomes = compare(site.start(), parser.parse_args().tasks)
+        outcomes = compare(site.start(), given.tasks, **target)
         print(pd.DataFrame(map(vars, outcomes), index=["fixed", "adaptive"]).to_string())

@@ -18,9 +18,10 @@ from tasks_app.exchange.answer_file import (
     Details,
     family_of_labels,
 )
-from tasks_app.exchange.cells import label_key, read_number, read_time
+from tasks_app.exchange.cells import Numbers, label_key, read_number, read_time
 from tasks_app.exchange.columns import all_names, check_required, match_columns, read_cell, typed_rows
 from tasks_app.exchange.errors import BadFile, listing
+from tasks_app.exchange.form_fields import respelled
 from tasks_app.exchange.source import NumberedRow, ReadOptions
 from tasks_app.exchange.tables import Table, read_table
 
@@ -39,6 +40,7 @@ def read_answers(
     if label_studio.recognises(table):
         found = label_studio.read(table, file, options)
     elif tool := next((tool for tool in (mturk, toloka) if tool.recognises(table)), None):
+        table.columns = respelled(table.columns, tool.HEADINGS)
         found = tool.read(table, options)
     else:
         return _read_plain(table, family or usual, options)
@@ -53,9 +55,10 @@ def read_answers(
 
 
 def _with_numbers(found: AnswerFile, rows: Iterator[AnswerRow], decimal: str | None) -> Iterator[AnswerRow]:
+    numbers = Numbers(decimal)
     for row in rows:
         try:
-            yield row._replace(values=[read_number(row.values[0], decimal) if row.values[0] else None])
+            yield row._replace(values=[numbers.read(row.values[0]) if row.values[0] else None])
         except ValueError as error:
             found.table.faults.add(row.number, str(error))
 
@@ -130,13 +133,14 @@ def _wide_rows(
 ) -> Iterator[AnswerRow]:
     shown = {name: column for name in _ITEM_COLUMNS if (column := table.find(name)) and column != task}
     sources = {worker: worker for worker in workers} | ({gold: GOLD} if (gold := table.find("gold")) else {})
+    numbers = Numbers(decimal)
     for number, cells in rows:
         record = dict(zip(table.columns, cells, strict=True))
         details = Details({name: record[column] for name, column in shown.items()})
         try:
-            key = read_cell(Column("task"), record[task], None)
+            key = read_cell(Column("task"), record[task], numbers)
             for column, worker in sources.items():
                 if record[column].strip():
-                    yield AnswerRow(number, key, worker, [read_cell(label, record[column], decimal)], details)
+                    yield AnswerRow(number, key, worker, [read_cell(label, record[column], numbers)], details)
         except ValueError as error:
             table.faults.add(number, str(error))

@@ -16,6 +16,8 @@ from tasks_app.exchange.errors import excerpt
 _SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", " ": None, "'": None, "’": None})
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+_POINTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+")
+_DECIMAL_COMMA = re.compile(r",(\d{1,2}|\d{4,})$|^[+-]?0,")
 _ZONES = {"PST": -8 * 3600, "PDT": -7 * 3600}
 
 
@@ -30,6 +32,27 @@ def read_number(text: str, decimal: str | None = None) -> float:
     raise ValueError(cause % {"value": excerpt(text)})
 
 
+class Numbers:
+    """Reads one file's numbers. Beside a decimal comma in another cell, “1.200” may be a thousand and more."""
+
+    def __init__(self, decimal: str | None) -> None:
+        self.decimal, self.with_comma, self.with_point = decimal, "", ""
+
+    def read(self, text: str) -> float:
+        number = read_number(text, self.decimal)
+        if self.decimal is None and ("," in text or "." in text):
+            if _DECIMAL_COMMA.search(text := text.strip()):
+                self.with_comma = text
+            elif _POINTED_THOUSANDS.fullmatch(text):
+                self.with_point = text
+            if self.with_comma and self.with_point:
+                cause = _("Beside “%(other)s”, the point in “%(value)s” could mark thousands. Choose the decimal mark.")
+                values = {"other": excerpt(self.with_comma), "value": excerpt(self.with_point)}
+                self.with_point = ""
+                raise ValueError(cause % values)
+        return number
+
+
 @lru_cache(maxsize=4096)
 def _number(text: str, decimal: str | None) -> float | None:
     plain = unicodedata.normalize("NFKC", text).strip().translate(_SIGNS)
@@ -38,6 +61,8 @@ def _number(text: str, decimal: str | None) -> float | None:
             return None
         decimal = "," if plain.rfind(",") > plain.rfind(".") and not _THOUSANDS.fullmatch(plain) else "."
     if decimal == ",":
+        if "." in plain and not _POINTED_THOUSANDS.fullmatch(plain.partition(",")[0]):
+            return None
         plain = plain.replace(".", "").replace(",", ".")
     elif _THOUSANDS.fullmatch(plain.partition(".")[0]):
         plain = plain.replace(",", "")

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from inference.family import Column
-from tasks_app.exchange.cells import read_number
+from tasks_app.exchange.cells import Numbers
 from tasks_app.exchange.errors import BadFile, excerpt, listing
 from tasks_app.exchange.source import NumberedRow, ReadOptions
 from tasks_app.exchange.tables import Table
@@ -48,14 +48,14 @@ def check_required(table: Table, columns: Sequence[Column], mapping: dict[str, s
         raise BadFile(table.name, cause % {"missing": listing(missing), "columns": listing(table.columns)})
 
 
-def read_cell(column: Column, text: str, decimal: str | None) -> Any:
+def read_cell(column: Column, text: str, numbers: Numbers) -> Any:
     """Text without its outer spaces, or a number; a blank number is None. `ValueError` if it won't do."""
     if not (text := text.strip()):
         if not column.may_be_blank:
             raise ValueError(_("“%(column)s” is blank.") % {"column": column.name})
         return None if column.numeric else ""
     try:
-        return read_number(text, decimal) if column.numeric else text
+        return numbers.read(text) if column.numeric else text
     except ValueError as error:
         raise ValueError(f"{excerpt(column.name)}: {error}") from None
 
@@ -65,9 +65,10 @@ def typed_rows(
 ) -> Iterator[tuple[int, list[Any], list[str]]]:
     """Each row's number, its values for `columns` and its raw cells. Bad rows go to the table's faults."""
     places = [(c, table.columns.index(mapping[c.name]) if c.name in mapping else None) for c in columns]
+    numbers = Numbers(decimal)
     for number, cells in rows:
         try:
-            values = [read_cell(c, "" if place is None else cells[place], decimal) for c, place in places]
+            values = [read_cell(c, "" if place is None else cells[place], numbers) for c, place in places]
         except ValueError as error:
             table.faults.add(number, str(error))
         else:

@@ -11,6 +11,7 @@ from tasks_app.exchange.answer_file import choose_field, family_of_labels
 from tasks_app.exchange.boards import checked_numbers
 from tasks_app.exchange.cells import read_list
 from tasks_app.exchange.errors import excerpt
+from tasks_app.exchange.source import name_key
 from tasks_app.exchange.tables import Table
 
 LONGEST_LABEL = 100
@@ -20,6 +21,18 @@ _SIDES = ("left", "top", "width", "height")
 
 def filled(text: str) -> str:
     return "" if text.strip() in _BLANK else text.strip()
+
+
+def respelled(columns: Sequence[str], headings: Sequence[str]) -> list[str]:
+    """The columns as the tool writes them. A heading that ends in a point or a colon is how several names begin."""
+    exact = {name_key(heading): heading for heading in headings if heading[-1] not in ".:"}
+    starts = [heading for heading in headings if heading[-1] in ".:"]
+
+    def spelling(column: str) -> str:
+        start = next((start for start in starts if column.lower().startswith(start.lower())), "")
+        return exact.get(name_key(column)) or start + column[len(start) :]
+
+    return list(map(spelling, columns))
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,19 @@ from django.utils.translation import gettext as _
 
 from tasks_app.exchange.answer_file import SAMPLE_ROWS, AnswerFile, AnswerRow, Details
 from tasks_app.exchange.cells import read_number, read_time
-from tasks_app.exchange.form_fields import filled, find_field
+from tasks_app.exchange.form_fields import filled, find_field, respelled
 from tasks_app.exchange.source import ReadOptions
 from tasks_app.exchange.tables import Table
 
+HEADINGS = (
+    "HITId", "WorkerId", "AssignmentStatus", "Reject", "AcceptTime", "SubmitTime", "WorkTimeInSeconds",
+    "Input.", "Answer.",
+)  # fmt: skip
+
 
 def recognises(table: Table) -> bool:
-    return {"HITId", "WorkerId"} <= set(table.columns) and any(c.startswith("Answer.") for c in table.columns)
+    columns = respelled(table.columns, HEADINGS)
+    return {"HITId", "WorkerId"} <= set(columns) and any(column.startswith("Answer.") for column in columns)
 
 
 def read(table: Table, options: ReadOptions) -> AnswerFile:
@@ -26,7 +32,7 @@ def read(table: Table, options: ReadOptions) -> AnswerFile:
 
     def rows() -> Iterator[AnswerRow]:
         for number, record in chain(sample, records):
-            if record.get("AssignmentStatus") == "Rejected" or record.get("Reject", "").strip():
+            if record.get("AssignmentStatus", "").strip().lower() == "rejected" or record.get("Reject", "").strip():
                 found.left_out["rejected"] += 1
                 continue
             try:

@@ -12,11 +12,13 @@ from tasks_app.exchange.item_file import content_key
 from tasks_app.exchange.source import ReadOptions
 from tasks_app.exchange.tables import Table
 
+_ASSIGNMENT = ("worker_id", "task_id", "assignment_id", "status", "started", "submitted")
+HEADINGS = ("INPUT:", "OUTPUT:", "GOLDEN:", *(f"ASSIGNMENT:{name}" for name in _ASSIGNMENT))
 _LEFT_OUT = {"REJECTED": "rejected", "EXPIRED": "expired", "SKIPPED": "skipped", "ACTIVE": "expired"}
 
 
 def recognises(table: Table) -> bool:
-    return all(any(c.startswith(prefix) for c in table.columns) for prefix in ("INPUT:", "OUTPUT:"))
+    return all(any(c.upper().startswith(prefix) for c in table.columns) for prefix in ("INPUT:", "OUTPUT:"))
 
 
 def read(table: Table, options: ReadOptions) -> AnswerFile:

@@ -72,6 +72,28 @@ def test_an_ambiguous_number_or_date_is_not_guessed():
     assert read_time("01/02/2024") is None and read_time("13/02/2024 10:00") == read_time("2024-02-13T10:00Z")
 
 
+@pytest.mark.parametrize("cells", [("10,5", "1.200"), ("1.200", "10,5")])
+def test_a_point_among_decimal_commas_is_not_guessed(cells):
+    contents = "task;worker;label\n1;a;{}\n1;b;{}\n".format(*cells)
+    with pytest.raises(BadFile, match="could mark thousands"):
+        read(contents, "rating")
+    assert sorted(row[2] for row in read(contents, "rating", decimal=",")) == [10.5, 1200]
+    with pytest.raises(ValueError, match="not a number"):
+        read_number("1.5", ",")
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.lower])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "HITId,WorkerId,AssignmentStatus,Input.text,Answer.mood",
+        "ASSIGNMENT:task_id,ASSIGNMENT:worker_id,ASSIGNMENT:status,INPUT:text,OUTPUT:mood",
+    ],
+)
+def test_other_tools_are_recognised_in_any_letter_case(header, case):
+    assert read(f"{case(header)}\nt,ann,Approved,Hi,glad\nt,bo,Rejected,Hi,sad\n") == [("t", "ann", "glad")]
+
+
 def test_faults_come_together_with_their_rows():
     with pytest.raises(BadFile) as refusal:
         read("task,worker,label\n1,a,x\n,b,1\n3,c,1\0\n4,d,1,extra\n", "rating")
