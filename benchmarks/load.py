@@ -102,7 +102,6 @@ def scale(_arguments: argparse.Namespace) -> None:
             assert sum(line.count("crowdloom_id") for line in reply.iter_lines()) == 1_000_000
         print(f"And after the export: {peak_megabytes(stack, 'web')} MB")
         crowdloom_cycle(large)(lines[1])
-        lines[1].connection.close()  # It is about to idle for longer than the server keeps it open.
         run_sql(stack.database_url, VETERAN.format(project=large.split("/")[1]))
         usual = {"1,000": (crowdloom_cycle(small), lines[0]), "1,000,000": (crowdloom_cycle(large), lines[2])}
         cases = usual | {"1,000,000, after 50,000 answers": (crowdloom_cycle(large), lines[1])}

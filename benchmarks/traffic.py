@@ -12,6 +12,9 @@ from typing import Any
 
 import numpy as np
 
+KEEP_ALIVE_SECONDS = 1
+"""Less than gunicorn's, which would have closed its end."""
+
 
 class Line:
     """One worker's connection."""
@@ -19,11 +22,14 @@ class Line:
     def __init__(self, port: int, token: str) -> None:
         self.connection, self.luck = HTTPConnection("127.0.0.1", port, timeout=120), Random(token)
         self.headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+        self.last_used = 0.0
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
+        if time.monotonic() > self.last_used + KEEP_ALIVE_SECONDS:
+            self.connection.close()
         self.connection.request(method, path, body and json.dumps(body).encode(), self.headers)
         reply = self.connection.getresponse()
-        text = reply.read()
+        text, self.last_used = reply.read(), time.monotonic()
         if reply.status not in (200, 201):
             raise HTTPException(f"{reply.status} {text[:100]!r}")
         return json.loads(text)
@@ -79,7 +85,7 @@ def in_turn(cycles: dict[str, tuple[Cycle, Line]], rounds: int = 300) -> dict[st
 
 
 def together(cycle: Cycle, lines: Sequence[Line], seconds: float, every: float = 0) -> Timings:
-    """Flat out or, with `every`, each at their own moment and on a new connection."""
+    """Flat out or, with `every`, each at their own moment."""
     timings, start = Timings(), time.monotonic()
 
     def work(line: Line) -> None:
@@ -87,8 +93,6 @@ def together(cycle: Cycle, lines: Sequence[Line], seconds: float, every: float =
         while max(due, time.monotonic()) < start + seconds:
             time.sleep(max(due - time.monotonic(), 0))
             timings.add(cycle, line)
-            if every:
-                line.connection.close()
             due += every
 
     with ThreadPoolExecutor(len(lines)) as pool:

@@ -16,7 +16,7 @@ from tasks_app.services.bulk import insert
 from tasks_app.services.importing import count
 from tasks_app.services.item_import import check_key
 from tasks_app.services.jobs import writing
-from tasks_app.services.membership import free_name
+from tasks_app.services.membership import add_worker
 
 LONGEST_NAME = 200
 
@@ -155,7 +155,5 @@ class AnswerWriter:
     def _worker(self, name: str, row: AnswerRow) -> int:
         identity = self._origin(row), name
         if identity not in self.workers:
-            shown = free_name(self.project, name)
-            worker = Worker.objects.create(origin=identity[0], source_name=name, name=shown, **self.hidden)
-            self.workers[identity] = worker.pk
+            self.workers[identity] = add_worker(self.project, name, origin=identity[0], imported_by=self.job).pk
         return self.workers[identity]

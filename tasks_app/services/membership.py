@@ -6,6 +6,7 @@ import secrets
 from itertools import count
 from typing import Any
 
+from django.db import IntegrityError
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
@@ -19,18 +20,21 @@ from tasks_app.services.queue import project_lock
 _PROLIFIC_ID = re.compile(r"[A-Za-z0-9_-]{6,100}")
 
 
-def free_name(project: Project, name: str) -> str:
+def add_worker(project: Project, name: str, **fields: Any) -> Worker:
     """An imported name and an account's may be the same, and still be two workers."""
     numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
-    return next(each for each in numbered if not project.workers.filter(name=each).exists())
+    tries = (project.workers.get_or_create(name=each, defaults={"source_name": name, **fields}) for each in numbered)
+    return next(worker for worker, is_new in tries if is_new)
 
 
 def join(project: Project, user: User, name: str = "", **fields: Any) -> Worker:
-    name = name or user.username
-    with project_lock(project):
-        return project.workers.filter(user=user).first() or project.workers.create(
-            user=user, source_name=name, name=free_name(project, name), stage=first_stage(project), **fields
-        )
+    """Takes no lock, because a whole crowd may join within seconds."""
+    if known := project.workers.filter(user=user).first():
+        return known
+    try:
+        return add_worker(project, name or user.username, user=user, stage=first_stage(project), **fields)
+    except IntegrityError:  # Another request of theirs was quicker.
+        return project.workers.get(user=user)
 
 
 def live_invite(token: str, for_study: bool) -> Invite:
