@@ -4,7 +4,6 @@ It needs no anchor to the plain vote, so it copes far better with a rare class. 
 """
 
 import numpy as np
-from scipy.special import logsumexp
 
 from inference.choice.auto.crowd import BLEND_ANSWERS, CrowdModel
 
@@ -15,26 +14,29 @@ TOLERATED_SHORTFALL = 1.5
 
 class EvenModel(CrowdModel):
     def learn(self, posterior: np.ndarray) -> None:
-        answers = self.answers
         self.taught = posterior * self.teaches
-        self.own, self.counted = answers.at_answers(self.taught), self.teaches[answers.task, 0]
-        usual = (self.own.sum() + 1.5) / (self.counted.sum() + 2)
-        self.hits = np.bincount(answers.worker, self.own) + BLEND_ANSWERS * usual
-        self.tries = np.bincount(answers.worker, self.counted) + BLEND_ANSWERS
+        seen = self.answers.confusion_counts(self.taught)
+        hits, tries = seen.trace(axis1=1, axis2=2), seen.sum(axis=(1, 2))
+        usual = (hits.sum() + 1.5) / (tries.sum() + 2)
+        self.hits, self.tries = hits + BLEND_ANSWERS * usual, tries + BLEND_ANSWERS
 
     def tables(self) -> np.ndarray:
         accuracy = (self.hits / self.tries)[:, None, None]
         return accuracy * self.right + (1 - accuracy) * self.wrong
 
     def evidence(self) -> np.ndarray:
-        answers = self.answers
-        right = (self.hits[answers.worker] - self.own) / (self.tries[answers.worker] - self.counted)
-        slip = np.log((1 - right) / (answers.n_classes - 1))
-        return answers.weighted_votes(np.log(right) - slip) + np.bincount(answers.task, slip)[:, None]
+        answers, evidence = self.answers, np.empty(self.taught.shape)
+        for tasks, rows, adder in self._blocks():
+            task, worker, label = answers.task[rows], answers.worker[rows], answers.label[rows]
+            right = (self.hits[worker] - self.taught[task, label]) / (self.tries[worker] - self.teaches[task, 0])
+            slip = np.log((1 - right) / (answers.n_classes - 1))
+            chances = self.right.take(label, axis=0) * (np.log(right) - slip)[:, None]
+            evidence[tasks] = adder @ chances + (adder @ slip)[:, None]
+        return evidence
 
 
 def explains_as_well(simple: EvenModel, full: CrowdModel) -> bool:
     """Whether the simple model predicts each task's answers, left out of its fit, as well as the full one."""
-    ours, theirs = (logsumexp(model.evidence() + model.log_prevalence(), axis=1) for model in (simple, full))
+    ours, theirs = (np.logaddexp.reduce(each.evidence() + each.log_prevalence(), axis=1) for each in (simple, full))
     gain = ours - theirs
     return bool(gain.sum() > -TOLERATED_SHORTFALL * gain.std() * np.sqrt(len(gain)))
