@@ -14,7 +14,8 @@ from inference.messages import gettext_noop
 def class_scores(answers: Answers, posterior: np.ndarray, smoothing: float) -> np.ndarray:
     """One round of EM: refit the confusion tables and class shares, then score each task's classes."""
     counts = np.maximum(answers.confusion_counts(posterior) + smoothing, TINY)
-    scores = answers.sum_over_answers(np.log(counts / counts.sum(axis=1, keepdims=True)))
+    # Stored class by class, a tall table is far quicker to normalise.
+    scores = np.asfortranarray(answers.sum_over_answers(np.log(counts / counts.sum(axis=1, keepdims=True))))
     scores += safe_log(np.ones(answers.n_tasks) @ posterior / answers.n_tasks)
     return scores
 
