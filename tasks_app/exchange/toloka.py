@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from tasks_app.exchange.answer_file import GOLD, SAMPLE_ROWS, AnswerFile, AnswerRow, Details
 from tasks_app.exchange.cells import read_time
-from tasks_app.exchange.form_fields import find_field
+from tasks_app.exchange.form_fields import find_field, respelled
 from tasks_app.exchange.item_file import content_key
 from tasks_app.exchange.source import ReadOptions
 from tasks_app.exchange.tables import Table
@@ -18,7 +18,8 @@ _LEFT_OUT = {"REJECTED": "rejected", "EXPIRED": "expired", "SKIPPED": "skipped",
 
 
 def recognises(table: Table) -> bool:
-    return all(any(c.upper().startswith(prefix) for c in table.columns) for prefix in ("INPUT:", "OUTPUT:"))
+    columns = respelled(table.columns, HEADINGS)
+    return all(any(column.startswith(prefix) for column in columns) for prefix in ("INPUT:", "OUTPUT:"))
 
 
 def read(table: Table, options: ReadOptions) -> AnswerFile:
