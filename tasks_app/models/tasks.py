@@ -2,7 +2,6 @@ from decimal import Decimal
 from functools import cached_property
 
 from django.db import models
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tasks_app.models.items import MAX_KEY_LENGTH, Item
@@ -156,7 +155,3 @@ class Assignment(Importable):
 
     def __str__(self) -> str:
         return f"Assignment {self.pk}"
-
-    @property
-    def is_overdue(self) -> bool:
-        return self.expires_at is not None and self.expires_at <= timezone.now()
