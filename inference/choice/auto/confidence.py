@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from inference.choice.auto.dependence import Dependence
 from inference.choice.encoding import Answers
@@ -74,6 +73,8 @@ class Doubt:
         tasks = answers.gold_tasks
         if not len(tasks):
             return self
+        from scipy.optimize import minimize
+
         tables = [np.asarray(scores)[tasks]] if weights is None else [each[tasks] for each in scores]
         mix, counts = np.ones(1) if weights is None else weights, answers.per_task[tasks]
         right = self.average(tables, mix, counts).argmax(axis=1) == answers.gold[tasks]

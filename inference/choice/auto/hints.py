@@ -8,7 +8,6 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
 from inference.choice.auto.learners import BLOCK_ROWS, LANDMARKS, TRAINING_TASKS, Learners
@@ -103,6 +102,8 @@ def weigh_clues(clues: np.ndarray, log_prevalence: np.ndarray, evidence: np.ndar
 
     `evidence` is of the first tasks; any others have no answers.
     """
+    from scipy.optimize import minimize
+
     count, answered = len(clues), np.ascontiguousarray(clues[:, : len(evidence)])
 
     def prior(weights: np.ndarray, clues: np.ndarray) -> np.ndarray:
