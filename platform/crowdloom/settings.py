@@ -12,6 +12,7 @@ import platformdirs
 from csp.constants import NONE, SELF
 from django.utils.functional import lazy
 
+import crowdloom.celery  # noqa: F401 - Every process with these settings sends its jobs through this app.
 import tasks_app
 from crowdloom.secret_key import kept_secret_key
 
