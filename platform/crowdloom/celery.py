@@ -1,10 +1,7 @@
 import gc
-import os
 
 from celery import Celery
 from celery.signals import worker_process_init
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdloom.settings")
 
 app = Celery("crowdloom", include=["tasks_app.jobs"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
