@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from inference.boxes.geometry import sizes_of, sum_by
 
@@ -57,7 +57,7 @@ def fuse_corners(joint: np.ndarray, worker: np.ndarray, corners: np.ndarray, wor
     # Where workers disagree more than they usually do, the joint's outline is itself unclear.
     surprise = np.bincount(joint, (squared / variance[worker, None]).mean(axis=1))
     scale = (DEGREES_OF_FREEDOM + surprise) / (DEGREES_OF_FREEDOM + np.bincount(joint))
-    placed = stats.f.cdf(TOLERATED_ERROR**2 / (uncertainty.mean(axis=1) * scale), 4, DEGREES_OF_FREEDOM)
+    placed = scipy.stats.f.cdf(TOLERATED_ERROR**2 / (uncertainty.mean(axis=1) * scale), 4, DEGREES_OF_FREEDOM)
     return Fusion(fused, placed, np.sqrt(variance + (offset**2).mean(axis=1)), offset)
 
 

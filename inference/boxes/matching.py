@@ -6,9 +6,8 @@ near neighbours are ever compared, so the time is in step with the number of box
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial import KDTree
 
 from inference.boxes.geometry import corners_of, iou, sum_by
 
@@ -62,7 +61,7 @@ def neighbours(image: np.ndarray, corners: np.ndarray) -> np.ndarray:
 def _near_pairs(image: np.ndarray, corners: np.ndarray) -> np.ndarray:
     # A fifth coordinate puts the boxes of different images far apart.
     points = np.column_stack([corners, image * 4 * np.ptp(corners)])
-    near = KDTree(points).query(points, k=list(range(1, min(MAX_NEIGHBOURS, len(points)) + 1)))[1]
+    near = scipy.spatial.KDTree(points).query(points, k=list(range(1, min(MAX_NEIGHBOURS, len(points)) + 1)))[1]
     first, column = np.nonzero((image[near] == image[:, None]) & (iou(corners[near], corners[:, None]) > 0))
     return _distinct_pairs(np.column_stack([first, near[first, column]]))
 
@@ -107,7 +106,7 @@ def pair_up(first: np.ndarray, second: np.ndarray, min_overlap: float = 0.5) -> 
     """Rows of two sets of boxes on one image, paired one to one: as many as can be, then as closely."""
     overlap = iou(first[:, None], second[None])
     worth = np.where(overlap >= min_overlap, len(first) + overlap, 0)
-    rows, columns = linear_sum_assignment(worth, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(worth, maximize=True)
     paired = worth[rows, columns] > 0
     return rows[paired], columns[paired]
 

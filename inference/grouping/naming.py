@@ -5,7 +5,7 @@ from itertools import chain, count
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from inference.family import InferenceError
 from inference.messages import gettext as _
@@ -35,7 +35,7 @@ def match_gold_clusters(memberships: np.ndarray, gold: pd.Series) -> tuple[np.nd
     overlap = (codes == np.arange(len(names))[:, None]) @ memberships
     # Each gold cluster may take a new column instead, which beats an overlap of under a quarter of an item.
     new_columns = np.full((len(names), len(names)), 0.25)
-    columns = linear_sum_assignment(np.hstack([overlap, new_columns]), maximize=True)[1]
+    columns = scipy.optimize.linear_sum_assignment(np.hstack([overlap, new_columns]), maximize=True)[1]
     new = columns >= found
     columns[new] = found + np.arange(new.sum())
     return np.pad(memberships, ((0, 0), (0, new.sum()))), np.append(columns, -1)[codes]

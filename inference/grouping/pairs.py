@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from inference.arrays import incidence_matrix
 from inference.family import InferenceError
@@ -114,7 +113,7 @@ class Pairs:
 
     def count_islands(self) -> int:
         """Into how many sets, never compared with each other, the labelled items fall."""
-        count = connected_components(self.between_items(np.ones(len(self.a))), directed=False)[0]
+        count = sparse.csgraph.connected_components(self.between_items(np.ones(len(self.a))), directed=False)[0]
         return int(count - (self.degrees == 0).sum())
 
 

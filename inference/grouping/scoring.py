@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from scipy.stats import entropy
+import scipy
 
 from inference.family import InferenceError, Result
 from inference.messages import gettext as _
@@ -26,5 +26,5 @@ def score(result: Result, truth: pd.DataFrame) -> dict[str, float]:
 def variation_of_information(first: Sequence, second: Sequence) -> float:
     """Meilă's distance between two clusterings, in nats; 0 when they are the same."""
     both = pd.DataFrame({"first": first, "second": second})
-    apart = entropy(both["first"].value_counts()) + entropy(both["second"].value_counts())
-    return max(0.0, float(2 * entropy(both.value_counts()) - apart))
+    apart = scipy.stats.entropy(both["first"].value_counts()) + scipy.stats.entropy(both["second"].value_counts())
+    return max(0.0, float(2 * scipy.stats.entropy(both.value_counts()) - apart))

@@ -3,9 +3,8 @@
 import warnings
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.cluster.vq import kmeans2
-from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 
 from inference.grouping.pairs import Pairs
 
@@ -21,8 +20,10 @@ def top_eigenvectors(matrix: sparse.csr_array, count: int, rng: np.random.Genera
         values, vectors = np.zeros(count), np.eye(size, count)
     else:
         try:
-            values, vectors = eigsh(matrix, count, which="LA", v0=rng.normal(size=size), tol=1e-3, maxiter=300)
-        except ArpackNoConvergence as partial:
+            values, vectors = sparse.linalg.eigsh(
+                matrix, count, which="LA", v0=rng.normal(size=size), tol=1e-3, maxiter=300
+            )
+        except sparse.linalg.ArpackNoConvergence as partial:
             missing = count - len(partial.eigenvalues)
             values = np.pad(partial.eigenvalues, (0, missing))
             vectors = np.pad(partial.eigenvectors, ((0, 0), (0, missing)))
@@ -39,7 +40,7 @@ def k_means(points: np.ndarray, count: int, rng: np.random.Generator, tries: int
     """Each point's cluster, from the best of several runs of k-means."""
 
     def attempt() -> tuple[float, np.ndarray]:
-        centres, labels = kmeans2(points, _choose_seeds(points, count, rng), minit="matrix")
+        centres, labels = scipy.cluster.vq.kmeans2(points, _choose_seeds(points, count, rng), minit="matrix")
         return float(((points - centres[labels]) ** 2).sum()), labels
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a cluster may end up empty

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from inference.family import InferenceError
 from inference.keyphrase.keys import LONGEST_PHRASE, Key, folded_words, has_acronym, phrase_key, solid_key, tidy
@@ -207,7 +207,7 @@ def _link_variants(keys: np.ndarray, solids: np.ndarray) -> np.ndarray:
     offset = keys.max() + 1
     size = offset + solids.max() + 1
     edges = coo_array((np.ones(len(keys), dtype=bool), (keys, solids + offset)), shape=(size, size))
-    return connected_components(edges, directed=False)[1][keys]
+    return scipy.sparse.csgraph.connected_components(edges, directed=False)[1][keys]
 
 
 def _best_of_each(group: np.ndarray, merit: np.ndarray) -> np.ndarray:

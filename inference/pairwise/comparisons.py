@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from inference.family import InferenceError
 from inference.messages import gettext as _
@@ -34,7 +33,7 @@ class Comparisons:
     def find_components(self) -> np.ndarray:
         """Number the sets of items that a chain of comparisons connects."""
         links = sparse.coo_array((np.ones(len(self.left)), (self.left, self.right)), shape=(len(self.items),) * 2)
-        return connected_components(links, directed=False)[1]
+        return sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def encode(answers: pd.DataFrame, gold: pd.DataFrame | None = None) -> Comparisons:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import cg
 
 from inference.pairwise.comparisons import Comparisons
 
@@ -34,7 +33,9 @@ class Scores:
         links = sparse.csr_array((by_pair, (self._low, self._high)), shape=(self.count, self.count))
         pulls = np.bincount(self.left, self.pulls, self.count) - np.bincount(self.right, self.pulls, self.count)
         precision = sparse.diags_array(by_item) - links - links.T
-        self.means = cg(precision, pulls, self.means, rtol=1e-6, maxiter=200, M=sparse.diags_array(1 / by_item))[0]
+        self.means = sparse.linalg.cg(
+            precision, pulls, self.means, rtol=1e-6, maxiter=200, M=sparse.diags_array(1 / by_item)
+        )[0]
 
     def estimate_gap_variances(self) -> np.ndarray:
         """For each comparison: from its own pair's weight, and each item's ties to all the rest."""

@@ -5,7 +5,7 @@ and giving a habitual answer. A handful of answers places a worker among these; 
 """
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 
 from inference.arrays import incidence_matrix, shares
 from inference.choice.encoding import check_table_size
@@ -142,4 +142,4 @@ class OrdinalModel:
             right = softmax(scores * np.exp(log_power))[np.arange(len(scores)), self.gold]
             return 2 * log_power**2 - safe_log(right).sum()
 
-        return float(np.exp(minimize_scalar(loss, bounds=(-3, 1), method="bounded").x))
+        return float(np.exp(scipy.optimize.minimize_scalar(loss, bounds=(-3, 1), method="bounded").x))

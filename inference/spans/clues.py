@@ -7,8 +7,8 @@ goes on, and what its label is.
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from inference.spans.candidates import Candidates
@@ -118,7 +118,9 @@ def _fit_weights(values: np.ndarray, outcomes: np.ndarray, usual: np.ndarray) ->
         return RIDGE / 2 * parameters @ parameters - (outcomes * logs).sum(), slope
 
     bounds = [(0, None)] * clues + [(None, None)] * len(usual)
-    best = minimize(measure_loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5}).x
+    best = scipy.optimize.minimize(
+        measure_loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5}
+    ).x
     return best[:clues], usual + best[clues:]
 
 

@@ -30,7 +30,7 @@ from tasks_app.exchange.errors import BadFile, name_notices
 from tasks_app.exchange.tables.cells import MISSING_LABELS, normalize_label
 from tasks_app.exchange.tables.source import ReadOptions
 from tasks_app.exchange.tables.writers import WRITERS
-from tasks_app.management.base import Command, write_output
+from tasks_app.management.command import Command, write_output
 from tasks_app.management.known_boxes import list_pictures, read_known_boxes
 from tasks_app.management.marked_texts import check_ends, read_item_texts, read_known_spans
 
@@ -41,23 +41,26 @@ _FLAGS = (
 )
 
 
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    reading = parser.add_argument_group("corrections to how the file is read")
-    reading.add_argument("--column", action="append", default=[], metavar="OURS=THEIRS", help="as in task=Tweet")
-    reading.add_argument("--separator", help="one character, or tab")
-    reading.add_argument("--encoding")
-    reading.add_argument("--header-row", type=int, help="counted from 1; 0 if there is none")
-    reading.add_argument("--sheet")
-    reading.add_argument("--decimal", choices=[".", ","])
+def add_reading_arguments(parser: ArgumentParser, side_files: bool = False) -> None:
+    reading = parser.add_argument_group("corrections to how the file is read", "Without these, it is guessed.")
+    add = reading.add_argument
+    add("--column", action="append", default=[], metavar="OURS=THEIRS", help="Which is which, as in task=Tweet.")
+    add("--separator", metavar="CHARACTER", help="What stands between columns: one character, or tab.")
+    add("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk.")
+    if side_files:
+        add("--encoding-of", action="append", default=[], metavar="FILE=ENCODING", help="The same, for another file.")
+    add("--header-row", type=int, metavar="N", help="Counted from 1; 0 if there is none.")
+    add("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="The decimal mark: a point or a comma.")
     layout = reading.add_mutually_exclusive_group()
-    layout.add_argument("--wide", action="store_const", const=True, help="one column per worker")
-    layout.add_argument("--long", dest="wide", action="store_const", const=False, help="one row per answer")
-    layout.add_argument("--row-per-worker", action="store_true", help="one column per task, as in a survey")
-    reading.add_argument("--missing", action="append", metavar="WORD", help="means no answer; '' if none does")
-    reading.add_argument("--list-separator", help="between several labels in one cell, or none")
-    reading.add_argument("--exact-names", action="store_true", help="Ann and ann are different workers")
-    types = f"for a form's question, or * for the rest: {', '.join(QUESTION_TYPES)}"
-    reading.add_argument("--read-as", action="append", default=[], metavar="NAME=TYPE", help=types)
+    layout.add_argument("--wide", action="store_const", const=True, help="One column per worker.")
+    layout.add_argument("--long", dest="wide", action="store_const", const=False, help="One row per answer.")
+    layout.add_argument("--row-per-worker", action="store_true", help="One column per task, as in a survey.")
+    add("--missing", action="append", metavar="WORD", help="A word that means no answer; '' if none does.")
+    add("--list-separator", metavar="TEXT", help="What stands between several labels in a cell, or none.")
+    add("--exact-names", action="store_true", help="Ann and ann are different workers.")
+    types = f"The type of a form's question, or with * of the rest: {', '.join(QUESTION_TYPES)}."
+    add("--read-as", action="append", default=[], metavar="NAME=TYPE", help=types)
 
 
 def read_options(options: dict[str, Any]) -> ReadOptions:
@@ -77,15 +80,17 @@ class TableCommand(Command):
     pictures: KnownPictures
     """Both are set by `read_answers`. Known boxes are matched to them."""
 
-    file_help = "CSV, TSV, Excel, JSON, JSON Lines or Parquet; - for standard input"
+    file_help = "CSV, TSV, Excel, JSON, JSON Lines or Parquet; - for standard input."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", help=self.file_help)
-        parser.add_argument("-o", "--output", type=Path, help="CSV, or by its suffix .jsonl, .xlsx or .parquet")
-        add_reading_arguments(parser)
-        parser.add_argument(
-            "--encoding-of", action="append", default=[], metavar="FILE=ENCODING", help="for gold, truth or features"
-        )
+        parser.add_argument("file", metavar="FILE", help=self.file_help)
+        formats = "Where to write: CSV, or by its suffix .jsonl, .xlsx or .parquet. By default, standard output."
+        parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=formats)
+        self.add_own_arguments(parser)
+        add_reading_arguments(parser, side_files=True)
+
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        """The help lists these before the corrections, which are seldom needed."""
 
     def read_options(self, options: dict[str, Any]) -> ReadOptions:
         return read_options(options)
@@ -197,8 +202,16 @@ def add_predictions_argument(parser: ArgumentParser) -> None:
         "--predictions",
         action="append",
         metavar="FILE",
-        help="a model's task,label,confidence[,model], or a probability for each class; may be given several times",
+        help="A model's task,label,confidence[,model], or a probability for each class. Repeat it for more models.",
     )
+
+
+def add_features_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--features", metavar="FILE", help="A table with task, then any columns, as embed writes it.")
+
+
+def add_seed_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="The same seed gives the same result.")
 
 
 def side_file_options(name: str, options: dict[str, Any]) -> ReadOptions:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit, logit, ndtri
 
 from inference.choice.encoding import NO_GOLD, Answers
@@ -147,7 +147,9 @@ class _Fit:
         lowest[: self.prior.n_weights] = np.tile([-np.inf, 0.02, 0, -RIVAL_POWER], self.n_models)
         bounds = [(low, None) for low in (lowest - self.usual) / self.spreads]
         options = {"maxiter": 200, "ftol": 1e-8}
-        found = minimize(self._loss, np.zeros(len(lowest)), jac=True, bounds=bounds, method="L-BFGS-B", options=options)
+        found = scipy.optimize.minimize(
+            self._loss, np.zeros(len(lowest)), jac=True, bounds=bounds, method="L-BFGS-B", options=options
+        )
         return self.usual + found.x * self.spreads
 
     def _believe(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:

@@ -10,11 +10,9 @@ from operator import attrgetter
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
-import xlsxwriter
 from django.core.files import File
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from tasks_app.exchange import limits
 from tasks_app.exchange.errors import BadFile, excerpt, quote_names
@@ -74,6 +72,8 @@ def _check_size(file: IO[bytes], name: str) -> None:
     A sheet is loaded as a full rectangle, so one stray cell far away can cost gigabytes. An .xls is small enough
     to be checked once it is loaded.
     """
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     if not zipfile.is_zipfile(file):
         return
     with zipfile.ZipFile(file) as package:
@@ -95,6 +95,8 @@ def _check_size(file: IO[bytes], name: str) -> None:
 
 def _check_cells(name: str, last_row: int, last_column: int) -> None:
     if (last_row + 1) * (last_column + 1) > limits.WORKBOOK_CELLS:
+        from xlsxwriter.utility import xl_rowcol_to_cell
+
         cause = _("A sheet reaches to cell %(cell)s, over the limit of %(limit)s cells. Save it as CSV.")
         last_cell = xl_rowcol_to_cell(last_row, last_column)
         raise BadFile(name, cause % {"cell": last_cell, "limit": f"{limits.WORKBOOK_CELLS:,}"})
@@ -141,6 +143,8 @@ def _cell_to_text(value: Any) -> str:
 
 
 def write(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    import xlsxwriter  # Slow to import, and seldom needed.
+
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
             sheet = book.add_worksheet()

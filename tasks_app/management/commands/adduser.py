@@ -11,8 +11,9 @@ class Command(base.Command):
     help = "Create users, and print each one's name and API token."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("names", nargs="+", metavar="NAME")
-        parser.add_argument("--role", choices=["worker", "requester", "admin"], default="worker")
+        parser.add_argument("names", nargs="+", metavar="NAME", help="A user name. passwordlink then lets them log in.")
+        roles = ["worker", "requester", "admin"]
+        parser.add_argument("--role", choices=roles, default="worker", help="By default, worker.")
 
     def handle(self, **options: Any) -> None:
         base.migrate_if_needed()

@@ -10,7 +10,7 @@ class Command(base.Command):
     help = "Write the database, the stored files and the secret key to one ZIP. The server may keep running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, metavar="FILE", help="The ZIP to write.")
 
     def handle(self, **options: Any) -> None:
         back_up(options["file"])

@@ -16,10 +16,10 @@ TEXT_COLUMNS = ("title", "abstract", "text")
 class Command(TableCommand):
     help = "Propose keyphrases for documents: id, and title with abstract or text. Needs no database."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--ranker", choices=list(RANKERS), default=DEFAULT_RANKER)
-        parser.add_argument("--top", type=int, default=15)
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        ranker = "How to rank the phrases (%(default)s)."
+        parser.add_argument("--ranker", choices=list(RANKERS), default=DEFAULT_RANKER, help=ranker)
+        parser.add_argument("--top", type=int, default=15, metavar="N", help="Phrases per document (%(default)s).")
 
     def handle(self, **options: Any) -> None:
         documents = self._read_documents(options)

@@ -16,14 +16,18 @@ from tasks_app.management.tables import TableCommand, open_input, side_file_opti
 
 class Command(TableCommand):
     help = "Review as few of a file's labels as a guarantee of their accuracy takes. Needs no database."
+    file_help = "A table of task, label and confidence, such as infer writes; - for standard input."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--truth", required=True, help="the reviewer's replies; only those asked for are used")
-        parser.add_argument("--accuracy", type=float, default=Target.accuracy, help="the share that must be right")
-        parser.add_argument("--assurance", type=float, default=Target.assurance, help="the chance that they are")
-        parser.add_argument("--seed", type=int, default=0, help="choose it once, before the review")
-        parser.add_argument("--wanted", type=Path, metavar="OUT", help="where to list the replies that are lacking")
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        replies = "The reviewer's replies, as task,label. Only those that are asked for are used."
+        add("--truth", required=True, metavar="FILE", help=replies)
+        share = "The share of labels that must be right (%(default)s)."
+        add("--accuracy", type=float, default=Target.accuracy, metavar="X", help=share)
+        chance = "The chance that they are (%(default)s)."
+        add("--assurance", type=float, default=Target.assurance, metavar="X", help=chance)
+        add("--seed", type=int, default=0, metavar="N", help="Choose it once, before the review.")
+        add("--wanted", type=Path, metavar="OUT", help="Where to list the replies that are still needed.")
 
     def handle(self, **options: Any) -> None:
         if options["seed"] < 0:

@@ -8,7 +8,7 @@ from inference.families import FAMILIES
 from inference.family import InferenceError, Problem
 from inference.progress import progress_bar
 from tasks_app.exchange.errors import BadFile
-from tasks_app.management.tables import TableCommand, write_table
+from tasks_app.management.tables import TableCommand, add_features_argument, add_seed_argument, write_table
 
 KINDS = [name for name, family in FAMILIES.items() if [c.name for c in family.truth_columns] == ["task", "label"]]
 """Those in which a verdict is a task's label."""
@@ -17,13 +17,12 @@ KINDS = [name for name, family in FAMILIES.items() if [c.name for c in family.tr
 class Command(TableCommand):
     help = "List the tasks whose verdicts would help most. Needs no database."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--top", type=int, default=10, help="how many tasks to list")
-        parser.add_argument("--kind", choices=KINDS, help="choice, unless another tool's file says otherwise")
-        parser.add_argument("--gold", help="known labels and earlier verdicts; their tasks are not listed")
-        parser.add_argument("--features", help="a table with task, then any columns")
-        parser.add_argument("--seed", type=int, default=0)
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--top", type=int, default=10, metavar="N", help="How many tasks to list (%(default)s).")
+        parser.add_argument("--kind", choices=KINDS, help="By default choice, or what the file looks like.")
+        parser.add_argument("--gold", metavar="FILE", help="Known labels and verdicts. Their tasks are not listed.")
+        add_features_argument(parser)
+        add_seed_argument(parser)
 
     def handle(self, **options: Any) -> None:
         if options["top"] < 1:

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,19 @@ from tasks_app.exchange.errors import BadFile, quote_names
 from tasks_app.exchange.media.images import is_image_upload
 from tasks_app.management.embedding_sources import PictureSource, read_texts
 from tasks_app.management.tables import TableCommand, write_table
-from tasks_app.services.ops.bulk import batches
 
 
 class Command(TableCommand):
     help = "Turn pictures or texts into a features file, for infer and replay. Needs no database."
-    file_help = "a folder or ZIP of pictures, or a table of id and text; - for standard input"
+    file_help = "A folder or ZIP of pictures, or a table of id and text; - for standard input."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--model",
             default="",
-            help=f"a name on the Hugging Face Hub, or a folder; by default {PictureEncoder.default_name} for pictures "
-            f"and {TextEncoder.default_name} for texts",
+            metavar="NAME",
+            help=f"A name on the Hugging Face Hub, or a folder. By default {PictureEncoder.default_name} for pictures "
+            f"and {TextEncoder.default_name} for texts.",
         )
 
     def handle(self, **options: Any) -> None:
@@ -62,10 +62,11 @@ class Command(TableCommand):
 
 def _embed(encoder: Encoder, inputs: Iterable[tuple[str, Any]], count: int) -> pd.DataFrame:
     keys: list[str] = []
+    remaining = iter(inputs)
 
     def encode() -> Iterator[np.ndarray]:
         with progress_bar("Embedding") as report:
-            for batch in batches(inputs, encoder.batch_size):
+            while batch := list(islice(remaining, encoder.batch_size)):
                 keys.extend(key for key, _contents in batch)
                 yield encoder.encode([contents for _key, contents in batch])
                 report(len(keys) / count)

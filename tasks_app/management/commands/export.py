@@ -17,13 +17,14 @@ class Command(base.Command):
     help = "Export from a project: labels.csv, answers.jsonl, workers.xlsx, coco.json, archive.zip and so on."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("project", type=int, help="the number in the project's address")
-        parser.add_argument("name", nargs="?", default="labels.csv")
-        parser.add_argument("-o", "--output", type=Path)
-        parser.add_argument("--min-confidence", type=float, default=0)
-        parser.add_argument("--all", action="store_true", help="answers: also the rejected and the excluded")
-        parser.add_argument("--unlabelled", action="store_true", help="labels: also a row for each item without one")
-        parser.add_argument("--wait", action="store_true", help="first bring the labels up to date with the answers")
+        add = parser.add_argument
+        add("project", type=int, metavar="PROJECT", help="The number in the project's address.")
+        add("name", nargs="?", default="labels.csv", metavar="NAME", help="Which export (%(default)s).")
+        add("-o", "--output", type=Path, metavar="OUT", help="Where to write. By default, standard output.")
+        add("--min-confidence", type=float, default=0, metavar="X", help="Leave out the labels that are less sure.")
+        add("--all", action="store_true", help="For answers: also the rejected and the excluded.")
+        add("--unlabelled", action="store_true", help="For labels: also a row for each item without one.")
+        add("--wait", action="store_true", help="First bring the labels up to date with the answers.")
 
     def handle(self, **options: Any) -> None:
         base.migrate_if_needed()

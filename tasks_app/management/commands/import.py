@@ -18,9 +18,10 @@ class Command(base.Command):
     help = "Make a project from another tool's results or any table of answers, and print its number."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--owner", required=True, help="a requester's or an admin's name")
-        parser.add_argument("--kind", choices=list(KINDS), default="", help="by default, what the file looks like")
+        parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV, Excel, JSON, JSON Lines or Parquet.")
+        parser.add_argument("--owner", required=True, metavar="NAME", help="The requester or admin who will own it.")
+        kinds = f"One of {', '.join(KINDS)}. By default, what the file looks like."
+        parser.add_argument("--kind", choices=list(KINDS), default="", metavar="KIND", help=kinds)
         add_reading_arguments(parser)
 
     def handle(self, **options: Any) -> None:

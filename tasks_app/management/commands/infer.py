@@ -1,4 +1,4 @@
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,49 +7,41 @@ import pandas as pd
 from django.core.management import CommandError
 
 from inference.families import FAMILIES
-from inference.family import InferenceError, Parameter, Problem
+from inference.family import InferenceError, Problem
 from inference.progress import progress_bar
 from tasks_app.exchange.errors import BadFile, Faults
+from tasks_app.management.family_flags import add_family_arguments, read_parameters
 from tasks_app.management.form_answers import describe_questions, unify_form_labels, write_lists
-from tasks_app.management.tables import TableCommand, add_predictions_argument, with_sources, write_table
-
-
-def _list_parameters() -> dict[str, Parameter]:
-    families = FAMILIES.values()
-    every = (p for f in families for p in (*f.options, *(p for method in f.methods for p in method.parameters)))
-    return {p.name: p for p in every if p.name != "questions"}  # A form's questions come from its file.
+from tasks_app.management.tables import (
+    TableCommand,
+    add_features_argument,
+    add_predictions_argument,
+    add_seed_argument,
+    with_sources,
+    write_table,
+)
 
 
 class Command(TableCommand):
     help = "Infer labels from a file of answers. Needs no database."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--kind", choices=list(FAMILIES), help="choice, unless another tool's file says otherwise")
-        methods = "; ".join(f"{name}: {', '.join(m.name for m in f.methods)}" for name, f in FAMILIES.items())
-        parser.add_argument("--method", default="auto", help=methods)
-        parser.add_argument("--features", help="a table with task, then any columns")
-        parser.add_argument("--predict", action="store_true", help="also label the tasks that have no answers")
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        kinds = "The shape of the answers: one of the kinds below. By default choice, or what the file looks like."
+        parser.add_argument("--kind", choices=list(FAMILIES), metavar="KIND", help=kinds)
+        parser.add_argument("--method", default="auto", metavar="NAME", help="One of the kind's; auto by default.")
+        parser.add_argument("--workers", type=Path, metavar="OUT", help="Where to write the workers' scores.")
+        parser.add_argument("--gold", metavar="FILE", help="Known labels, which the method may use.")
+        parser.add_argument("--truth", metavar="FILE", help="Labels to score against, which the method never sees.")
+        add_features_argument(parser)
         add_predictions_argument(parser)
-        parser.add_argument("--items", help="for spans: a table with id and text")
-        parser.add_argument("--gold", help="known labels, which the method may use")
-        parser.add_argument("--truth", help="labels to score against, which the method never sees")
-        parser.add_argument("--seed", type=int, default=0)
-        parser.add_argument("--workers", type=Path, metavar="OUT", help="where to write the workers' scores")
-        group = parser.add_argument_group("parameters of the kinds and methods")
-        for name, parameter in _list_parameters().items():
-            flag: dict[str, Any] = {"type": parameter.type, "nargs": parameter.count if parameter.count > 1 else None}
-            if parameter.type is list:
-                flag = {"nargs": "+"}
-            flag = {"action": BooleanOptionalAction} if parameter.type is bool else flag | {"metavar": "VALUE"}
-            group.add_argument(
-                f"--{name.replace('_', '-')}", dest=f"set_{name}", help=parameter.help.replace("%", "%%"), **flag
-            )
+        parser.add_argument("--predict", action="store_true", help="Also label the tasks that have no answers.")
+        add_seed_argument(parser)
+        add_family_arguments(parser)
 
     def handle(self, **options: Any) -> None:
         if options["seed"] < 0:
             raise CommandError("--seed cannot be negative.")
-        parameters = {name[4:]: value for name, value in options.items() if name[:4] == "set_" and value is not None}
+        parameters = read_parameters(options)
         if options["predict"] and not (options["features"] or options["predictions"]):
             raise CommandError("--predict needs --features, which names the tasks to label. embed writes such a file.")
         if options["kind"]:

@@ -12,7 +12,7 @@ class Command(base.Command):
     help = "Print a one-time link at which a user sets a password."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name")
+        parser.add_argument("name", metavar="NAME", help="The user's name.")
 
     def handle(self, **options: Any) -> None:
         base.migrate_if_needed()

@@ -10,7 +10,7 @@ class Command(base.Command):
     help = "Bring the database up to date and, while there is no admin, print the link that creates one."
 
     def add_arguments(self, parser: Any) -> None:
-        parser.add_argument("--address", default="http://127.0.0.1:8000", help="used unless CROWDLOOM_URL is set")
+        parser.add_argument("--address", default="http://127.0.0.1:8000", help="For the link, without CROWDLOOM_URL.")
 
     def handle(self, **options: Any) -> None:
         base.migrate_if_needed()

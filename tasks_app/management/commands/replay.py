@@ -5,23 +5,32 @@ from inference.choice import FAMILY
 from inference.progress import progress_bar
 from inference.replay import replay
 from inference.stopping import DEFAULT_CONFIDENCE, DEFAULT_LEAST, StoppingRule
-from tasks_app.management.tables import TableCommand, add_predictions_argument, with_sources, write_table
+from tasks_app.management.tables import (
+    TableCommand,
+    add_features_argument,
+    add_predictions_argument,
+    add_seed_argument,
+    with_sources,
+    write_table,
+)
 
 
 class Command(TableCommand):
     help = "Replay adaptive stopping over old answers, to see what it would have saved. Needs no database."
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
-        parser.add_argument("--confidence", type=float, default=DEFAULT_CONFIDENCE)
-        parser.add_argument("--least", type=int, default=DEFAULT_LEAST, help="answers per task; 0 trusts a model")
-        parser.add_argument("--most", type=int, default=10**6, help="answers per task; by default, all there are")
-        parser.add_argument("--budget", type=int, help="answers in all")
-        parser.add_argument("--route", action="store_true", help="also choose which of a task's workers to ask")
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        sure = "Stop asking about a task once its label is this sure (%(default)s)."
+        add("--confidence", type=float, default=DEFAULT_CONFIDENCE, metavar="X", help=sure)
+        least = "The fewest answers per task (%(default)s). With 0, a model's label may be enough."
+        add("--least", type=int, default=DEFAULT_LEAST, metavar="N", help=least)
+        add("--most", type=int, default=10**6, metavar="N", help="The most answers per task. By default, all.")
+        add("--budget", type=int, metavar="N", help="The most answers in all.")
+        add("--route", action="store_true", help="Also choose which of a task's workers to ask.")
         add_predictions_argument(parser)
-        parser.add_argument("--features", help="a table with task, then any columns, such as embed writes")
-        parser.add_argument("--truth", help="labels to score against, which the policy never sees")
-        parser.add_argument("--seed", type=int, default=0)
+        add_features_argument(parser)
+        add("--truth", metavar="FILE", help="Labels to score against, which the policy never sees.")
+        add_seed_argument(parser)
 
     def handle(self, **options: Any) -> None:
         rule = StoppingRule(options["least"], options["most"], options["confidence"], options["budget"])

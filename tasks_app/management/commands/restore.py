@@ -14,8 +14,8 @@ class Command(base.Command):
     help = "Restore a backup into an empty installation on the same kind of database."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--replace", action="store_true", help="overwrite a database that is not empty")
+        parser.add_argument("file", type=Path, metavar="FILE", help="A ZIP that backup wrote.")
+        parser.add_argument("--replace", action="store_true", help="Overwrite a database that is not empty.")
 
     def handle(self, **options: Any) -> None:
         restore(options["file"], options["replace"])

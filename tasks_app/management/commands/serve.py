@@ -21,9 +21,9 @@ class Command(base.Command):
     help = "Migrate, then serve the site with a background worker and the periodic task."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--demo", action="store_true", help="add demo projects with simulated workers")
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (%(default)s).")
+        parser.add_argument("--port", type=int, default=8000, help="The port to listen on (%(default)s).")
+        parser.add_argument("--demo", action="store_true", help="Add demo projects with simulated workers.")
 
     def handle(self, **options: Any) -> None:
         host, port = options["host"], options["port"]

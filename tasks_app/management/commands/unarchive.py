@@ -15,8 +15,8 @@ class Command(base.Command):
     help = "Make a project from an archive.zip, and print its number."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("archive", type=Path)
-        parser.add_argument("--owner", required=True, help="a requester's or an admin's name")
+        parser.add_argument("archive", type=Path, metavar="FILE", help="An archive.zip that a project exported.")
+        parser.add_argument("--owner", required=True, metavar="NAME", help="The requester or admin who will own it.")
 
     def handle(self, **options: Any) -> None:
         base.migrate_if_needed()
