@@ -43,8 +43,8 @@ function startDownload() {
 document.addEventListener("htmx:afterSettle", startDownload);
 startDownload();
 
-// On a phone these rows scroll sideways, and the current tab may lie beyond the edge.
-for (const tab of document.querySelectorAll("nav > [aria-current]")) {
+// On a phone a row of tabs scrolls sideways, and the current one may lie beyond the edge.
+for (const tab of document.querySelectorAll(".tabs > [aria-current]")) {
   const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());
   if (own.right > row.right) tab.parentElement.scrollLeft += own.left - row.left - (row.width - own.width) / 2;
 }
