@@ -96,6 +96,8 @@ class Method:
     """One plain sentence on when to choose it."""
     parameters: tuple[Parameter, ...] = ()
     uses_features: bool = False
+    uses_records: bool = False
+    """Whether it starts from `Problem.records`."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,9 @@ class Problem:
     predictions: pd.DataFrame | None = None
     """The `task` and `worker` of each answer that a model gave. It may also have the model's `confidence`, its
     `probabilities` as a dict by label, and `was_shown` if a person saw the answer before giving theirs."""
+    records: pd.DataFrame | None = None
+    """`worker`, `answers`, `right`: how many answers each gave elsewhere, and how many were right, in fractions too.
+    `inference.records.make_records` builds it. Only a method that `uses_records` reads it."""
 
 
 class Extra(Generic[_Value]):

@@ -10,6 +10,7 @@ from inference.choice.encoding import Answers, encode, sorted_codes
 from inference.family import Extra, InferenceError, Problem, Progress, no_progress
 from inference.messages import gettext as _
 from inference.predictions import leave_out_models
+from inference.records import sum_records
 from inference.routing import Router
 from inference.stopping import StoppingRule, plan_answers
 from inference.teaching import Teacher
@@ -32,12 +33,14 @@ def replay(
     features: pd.DataFrame | None = None,
     predictions: pd.DataFrame | None = None,
     route: bool = False,
+    records: pd.DataFrame | None = None,
 ) -> ReplayResult:
     """Reveal each task's answers in a random order, and only when the rule asks for one.
 
     With `features`, which are indexed by task, or with `rule.least` 0, the tasks that get no answer are labelled too.
     The answers that `predictions` names are models'. They are there from the start, and cost nothing.
     With `route`, the order is not random: the worker who is expected to tell most is asked first.
+    `records` is what the workers did elsewhere, as in `Problem.records`.
     """
     if rule.budget == 0:
         raise InferenceError(_("A budget of 0 buys no answers, so there is nothing to replay."))
@@ -57,6 +60,8 @@ def replay(
     problem = Problem(
         table[turn < 0], features=features, seed=seed, predict=features is not None, predictions=predictions
     )
+    if records is not None:
+        problem = replace(problem, records=_number_records(known, records))
     choose = None if features is None else Teacher(features, pd.RangeIndex(len(tasks)))
     result = None
     if predictions is not None:
@@ -99,6 +104,13 @@ def _number_predictions(known: Answers, predictions: pd.DataFrame | None) -> pd.
             lambda chances: {place[name]: chance for name, chance in chances.items() if name in place}, "ignore"
         )
     return numbered if len(numbered) else None
+
+
+def _number_records(known: Answers, records: pd.DataFrame) -> pd.DataFrame:
+    """With workers as their positions in `known`. Those who are not there get numbers beyond its end."""
+    records = sum_records(records)
+    place = known.workers.get_indexer(records["worker"])
+    return records.assign(worker=np.where(place < 0, known.n_workers + np.arange(len(place)), place))
 
 
 def _number_tasks(answered: pd.Index, features: pd.DataFrame | None) -> tuple[pd.Index, pd.DataFrame | None]:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from inference.arrays import shares
 from inference.choice.auto.model import WorkerModel
+from inference.choice.auto.reputation import Reputation
 from inference.choice.encoding import Answers
 from inference.choice.numerics import TINY
 
@@ -39,8 +40,8 @@ def has_room_for_tables(answers: Answers) -> bool:
 class CrowdModel(WorkerModel):
     """Each worker's confusion table, refitted by `learn` from a posterior over the tasks' classes."""
 
-    def __init__(self, answers: Answers) -> None:
-        super().__init__(answers)
+    def __init__(self, answers: Answers, reputation: Reputation | None = None) -> None:
+        super().__init__(answers, reputation)
         self.votes = answers.shares()
         size = answers.n_classes
         self.right = np.eye(size)
@@ -74,12 +75,22 @@ class CrowdModel(WorkerModel):
             self.habit = shares(by_habit + HABIT_ANSWERS * shares(by_habit.sum(axis=0) + 1))
         self.crowd = crowd
         self.counts = seen + TABLE_ANSWERS * table
+        if self.reputation is not None:
+            self.reputed = self._tilt_to_records(table, self.reputation)
+
+    def _tilt_to_records(self, tables: np.ndarray, reputation: Reputation) -> np.ndarray:
+        """Each worker's table, with the odds of a right answer moved to those that their record expects."""
+        accuracy = tables.diagonal(axis1=1, axis2=2) @ np.exp(self.log_prevalence())
+        expected = reputation.accuracies(np.average(accuracy, weights=self.answers.per_worker))
+        odds = expected / (1 - expected) * (1 - accuracy) / accuracy
+        return shares(tables * (1 + (odds[:, None, None] - 1) * self.right))
 
     def _crowd_prior(self) -> np.ndarray:
         return 2 * self.guess + self.right
 
     def tables(self) -> np.ndarray:
-        return shares(self.counts)
+        own = shares(self.counts)
+        return own if self.reputation is None else own + self.reputation.share[:, None, None] * (self.reputed - own)
 
     def skills(self) -> np.ndarray:
         """For each worker, 1 if always right, and 0 if their answers are the same whatever the truth."""
@@ -101,6 +112,9 @@ class CrowdModel(WorkerModel):
             chance = cells.take(answers.matrix.indices[rows], axis=0)
             chance -= own
             chance /= totals.take(answers.worker[rows], axis=0) - own
+            if self.reputation is not None:
+                worker, label = answers.worker[rows], answers.label[rows]
+                chance += self.reputation.share[worker, None] * (self.reputed[worker, :, label] - chance)
             evidence[tasks] = adder @ np.log(np.maximum(chance, TINY, out=chance), out=chance)
         return evidence
 

@@ -1,8 +1,9 @@
 """The `auto` method as an estimator."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from inference.arrays import shares
 from inference.choice.auto.confidence import Doubt
@@ -12,6 +13,7 @@ from inference.choice.auto.even import FEWEST_ANSWERS, EvenModel, explains_as_we
 from inference.choice.auto.hints import Hints, share_saved
 from inference.choice.auto.model import WorkerModel
 from inference.choice.auto.panel import Panel, rival_weight, vote_scores
+from inference.choice.auto.reputation import Reputation, find_reputation
 from inference.choice.auto.shortlist import ShortlistModel
 from inference.choice.base import Aggregator, iteration_parameters, progress_of_part
 from inference.choice.encoding import NO_GOLD, Answers
@@ -34,10 +36,12 @@ class Auto(Aggregator):
     """Learns the workers, then what the features add, then averages rival models and weighs how much to doubt.
 
     `probas_` is calibrated. `panel_` holds the models, unless every answer had the same label.
+    `records` is what the workers did elsewhere, as in `Problem.records`.
     """
 
     n_iter: int = 25
     tol: float = 1e-3
+    records: pd.DataFrame | None = field(default=None, kw_only=True, repr=False)
 
     method = Method(
         "auto",
@@ -45,6 +49,7 @@ class Auto(Aggregator):
         gettext_noop("Choose it unless you have a reason not to: it adapts to your workers, gold and items."),
         iteration_parameters(25, 1e-3),
         uses_features=True,
+        uses_records=True,
     )
 
     def estimate(self, answers: Answers) -> np.ndarray:
@@ -87,7 +92,7 @@ class Auto(Aggregator):
         # Nothing anchors the rival to the vote, so it could bend to fit any gold and then be rewarded for the fit.
         blind = replace(answers, gold=np.full(answers.n_tasks, NO_GOLD)) if len(answers.gold_tasks) else answers
         # On very many answers the simpler of the two one-accuracy models is several times quicker, and nearly as good.
-        rival = ShortlistModel(blind) if len(answers.task) <= MOST_ANSWERS else EvenModel(blind)
+        rival = (ShortlistModel if len(answers.task) <= MOST_ANSWERS else EvenModel)(blind, model.reputation)
         rival.teaches |= prior is not None
         self._run_aside(rival, blind.shares(), prior, min(self.n_iter, RIVAL_ROUNDS))
         rival_scores, by_vote = _score(rival, prior), vote_scores(answers, scores)
@@ -98,16 +103,17 @@ class Auto(Aggregator):
 
     def _fit_workers(self, answers: Answers, rng: np.random.Generator) -> tuple[WorkerModel, np.ndarray, Doubt, float]:
         """The model that suits the answers, its posterior, how far to doubt it, and the workers' dependence."""
+        reputation = self._read_records(answers)
         if not has_room_for_tables(answers):
-            shortlist = ShortlistModel(answers)
+            shortlist = ShortlistModel(answers, reputation)
             posterior = self._run_em(shortlist, answers.shares(), None)
             # Its evidence already allows for shared errors.
             return shortlist, posterior, Doubt(0, Doubt.from_dependence(shortlist.dependence).misled), 0
-        model = CrowdModel(answers)
+        model = CrowdModel(answers, reputation)
         posterior = self._run_em(model, model.votes, None)
         assumed, least = USUAL_DEPENDENCE, LEAST_DEPENDENCE
         if model.teaches[answers.task].sum() >= FEWEST_ANSWERS:
-            simple = EvenModel(answers)
+            simple = EvenModel(answers, reputation)
             simple_posterior = self._run_aside(simple, posterior, None, self.n_iter)
             if explains_as_well(simple, model):
                 model, posterior = simple, simple_posterior
@@ -115,6 +121,16 @@ class Auto(Aggregator):
         level, excess = measure_dependence(model, posterior, assumed, rng)
         doubt = Doubt.for_crowd(Dependence(max(level, least), excess), model.skills()[answers.worker])
         return model, posterior, doubt, level
+
+    def _read_records(self, answers: Answers) -> Reputation | None:
+        if self.records is None or self.records.empty:
+            return None
+        reputation = find_reputation(answers, self.records)
+        if reputation is None:
+            self.notices_.append(
+                _("The workers' earlier records did not show who is more often right here, so they were not used.")
+            )
+        return reputation
 
     def _run_aside(
         self, model: WorkerModel, posterior: np.ndarray, prior: np.ndarray | None, n_iter: int

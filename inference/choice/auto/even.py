@@ -17,11 +17,11 @@ class EvenModel(CrowdModel):
         self.taught = posterior * self.teaches
         seen = self.answers.confusion_counts(self.taught)
         hits, tries = seen.trace(axis1=1, axis2=2), seen.sum(axis=(1, 2))
-        usual = (hits.sum() + 1.5) / (tries.sum() + 2)
-        self.hits, self.tries = hits + BLEND_ANSWERS * usual, tries + BLEND_ANSWERS
+        self.usual = (hits.sum() + 1.5) / (tries.sum() + 2)
+        self.hits, self.tries = hits + BLEND_ANSWERS * self.usual, tries + BLEND_ANSWERS
 
     def tables(self) -> np.ndarray:
-        accuracy = (self.hits / self.tries)[:, None, None]
+        accuracy = self._with_records(self.hits / self.tries, np.arange(len(self.hits)))[:, None, None]
         return accuracy * self.right + (1 - accuracy) * self.wrong
 
     def evidence(self) -> np.ndarray:
@@ -30,10 +30,14 @@ class EvenModel(CrowdModel):
         for tasks, rows, adder in self._blocks():
             task, worker, label = answers.task[rows], answers.worker[rows], answers.label[rows]
             right = (self.hits[worker] - self.taught[task, label]) / (self.tries[worker] - self.teaches[task, 0])
+            right = self._with_records(right, worker)
             slip = np.log((1 - right) / (answers.n_classes - 1))
             chances = self.right.take(label, axis=0) * (np.log(right) - slip)[:, None]
             evidence[tasks] = adder @ chances + (adder @ slip)[:, None]
         return evidence
+
+    def _with_records(self, right: np.ndarray, worker: np.ndarray) -> np.ndarray:
+        return right if self.reputation is None else self.reputation.mix(right, worker, self.usual)
 
 
 def explains_as_well(simple: EvenModel, full: CrowdModel) -> bool:

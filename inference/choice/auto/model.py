@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from inference.choice.auto.reputation import Reputation
 from inference.choice.encoding import NO_GOLD, Answers
 
 
 class WorkerModel(ABC):
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, answers: Answers, reputation: Reputation | None = None) -> None:
         self.answers = answers
+        self.reputation = reputation
         # A lone answer agrees with itself, which says nothing about its worker.
         self.teaches = ((answers.per_task > 1) | (answers.gold != NO_GOLD))[:, None]
 

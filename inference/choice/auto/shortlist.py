@@ -9,6 +9,7 @@ from scipy.special import gammaln
 
 from inference.arrays import shares
 from inference.choice.auto.model import WorkerModel
+from inference.choice.auto.reputation import Reputation
 from inference.choice.encoding import Answers
 from inference.choice.numerics import TINY
 
@@ -25,8 +26,8 @@ MOST_RIVALS = 8
 class ShortlistModel(WorkerModel):
     """An entry is one label of one task. A pair is an entry taken as true, and another of its task as an error."""
 
-    def __init__(self, answers: Answers) -> None:
-        super().__init__(answers)
+    def __init__(self, answers: Answers, reputation: Reputation | None = None) -> None:
+        super().__init__(answers, reputation)
         self.cells, self.entry, self.size = np.unique(answers.task_cell, return_inverse=True, return_counts=True)
         self.task, self.label = np.divmod(self.cells, answers.n_classes)
         self.popularity = shares(np.bincount(answers.label, minlength=answers.n_classes) + 1.0)
@@ -53,6 +54,8 @@ class ShortlistModel(WorkerModel):
         hits = np.bincount(answers.worker, hit) + ACCURACY_ANSWERS * usual
         tries = np.bincount(answers.worker, tried) + ACCURACY_ANSWERS
         self.right = (hits[answers.worker] - hit) / (tries[answers.worker] - tried)
+        if self.reputation is not None:
+            self.right = self.reputation.mix(self.right, answers.worker, usual)
         self.expected = self._expect_errors()
         self.spread = SPREADS[np.argmax(SPREAD_PRIOR + [self.belief @ self._score_errors(each) for each in SPREADS])]
 
