@@ -50,6 +50,9 @@ class LinesField(forms.Field):
 
 
 class SettingsForm(forms.Form):
+    folded: tuple[str, ...] = ()
+    """The fields that few people change, which New project folds away."""
+
     @classmethod
     def implied_by(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """Values that follow from the given settings, and take the place of the defaults."""

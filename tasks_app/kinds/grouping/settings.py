@@ -10,6 +10,8 @@ MOST_ITEMS = 100
 
 
 class GroupingSettings(SettingsForm):
+    folded = ("items_per_task", "tasks_per_item")
+
     question = forms.CharField(
         label=gettext_lazy("What to tell workers"),
         max_length=500,

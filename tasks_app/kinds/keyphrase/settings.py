@@ -8,6 +8,8 @@ from tasks_app.kinds.settings import SettingsForm
 
 
 class KeyphraseSettings(SettingsForm):
+    folded = ("order", "ranker")
+
     top_k = forms.IntegerField(
         label=gettext_lazy("Keyphrases to infer per document"), initial=5, min_value=1, max_value=50
     )

@@ -7,6 +7,8 @@ from tasks_app.kinds.settings import SettingsForm
 
 
 class PairwiseSettings(SettingsForm):
+    folded = ("group_column",)
+
     question = forms.CharField(label=_("Question"), max_length=500, required=False)
     ties = forms.BooleanField(label=_("Workers may call it a tie"), initial=False, required=False)
     comparisons_per_item = forms.IntegerField(

@@ -17,6 +17,8 @@ MODES = {
 class BoxSettings(SettingsForm):
     """The defaults are those for solder joints, which the API's `pcb` has always meant."""
 
+    folded = ("subject",)
+
     subject = forms.ChoiceField(
         label=_("What is in the boxes"),
         initial=JOINTS,

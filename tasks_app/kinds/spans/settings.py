@@ -9,6 +9,8 @@ MOST_LABELS = 100
 
 
 class SpanSettings(SettingsForm):
+    folded = ("snap", "prefill", "column")
+
     labels = LinesField(
         label=_("Labels"),
         help_text=_("One to a line. The first twenty have keys."),
