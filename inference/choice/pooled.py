@@ -4,6 +4,8 @@ Each option that someone ticked for a task is a yes-or-no question to all who an
 questions make one problem. In a tree, a tick also counts for the branches above it.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -32,11 +34,11 @@ def solve_pooled(problem: Problem, is_tree: bool) -> ChoiceResult:
     questions = questions.sort_values(["task", "option"], ignore_index=True)
     numbered = questions.rename_axis("question").reset_index()
     votes = _ask(numbered.merge(answered), ticks)
+    votes["worker"] = workers.take(votes["worker"])
     known = _ask(numbered[numbered["task"].isin(gold_task)], true_ticks)
     unscored = numbered["question"][tasks.isin(problem.unscored_gold)[numbered["task"]]]
-    found = solve_single(
-        Problem(votes, problem.method, problem.parameters, None, known, problem.seed, problem.progress, set(unscored))
-    )
+    pooled = Problem(votes, problem.method, problem.parameters, None, known, problem.seed, problem.progress)
+    found = solve_single(replace(pooled, unscored_gold=set(unscored), records=problem.records))
 
     assert found.probas is not None
     questions = questions.assign(

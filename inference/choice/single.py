@@ -19,10 +19,10 @@ from inference.messages import gettext as _
 def fit(problem: Problem, answers: Answers, progress: Progress) -> tuple[Aggregator, np.ndarray]:
     """The fitted method and its calibrated probabilities."""
     stated, is_auto = find_stated(answers, problem.predictions), problem.method == "auto"
-    if stated and is_auto:
-        model: Aggregator = AutoWithModels(**problem.parameters, random_state=problem.seed, stated=stated)
-    else:
-        model = ESTIMATORS[problem.method](**problem.parameters, random_state=problem.seed)
+    settings = {**problem.parameters, "random_state": problem.seed}
+    if ESTIMATORS[problem.method].method.uses_records:
+        settings["records"] = problem.records
+    model = AutoWithModels(**settings, stated=stated) if stated and is_auto else ESTIMATORS[problem.method](**settings)
     model.fit_answers(answers, progress)
     if stated and not is_auto:
         return model, calibrate(AutoWithModels(random_state=problem.seed, stated=stated).fit_answers(answers))

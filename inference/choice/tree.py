@@ -49,7 +49,7 @@ def solve_tree(problem: Problem, options: Sequence[str]) -> ChoiceResult:
         below = {path: lineage[depth] for path, lineage in lineages.items() if len(lineage) > depth}
         progress = progress_of_part(problem.progress, depth, levels)
         level = Problem(answers, problem.method, problem.parameters, seed=problem.seed, progress=progress)
-        level = replace(level, predictions=problem.predictions)
+        level = replace(level, predictions=problem.predictions, records=problem.records)
         steps, workers = _choose_children(level, gold.map(below).dropna(), below, branches, children)
         _descend(labels, steps)
         _discount_quality(result.workers, workers)

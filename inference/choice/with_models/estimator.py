@@ -31,7 +31,8 @@ class AutoWithModels(Auto):
             if not len(answers.gold_tasks):
                 self.notices_.append(_("No person and no gold has checked the models yet, so their worth is a guess."))
             return softmax(scores)
-        crowd = Auto(self.n_iter, self.tol, random_state=self.random_state).fit_answers(people, self.progress)
+        crowd = Auto(self.n_iter, self.tol, random_state=self.random_state, records=self.records)
+        crowd.fit_answers(people, self.progress)
         self.notices_ += crowd.notices_
         usual = np.log(shares(crowd.posterior_.sum(axis=0) + 2))
         evidence = safe_log(crowd.posterior_) - usual
