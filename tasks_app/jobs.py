@@ -4,6 +4,7 @@ from celery import shared_task
 from django.db import close_old_connections
 
 from tasks_app.services.ops import housekeeping, jobs
+from tasks_app.services.ops.webhooks import sending
 from tasks_app.services.people.model_workers import turns
 
 
@@ -22,3 +23,9 @@ def run_housekeeping() -> None:
 @shared_task(name="crowdloom.call_model")
 def call_model(endpoint_id: int) -> None:
     turns.start_turn(endpoint_id)
+
+
+@shared_task(name="crowdloom.send_webhooks")
+def send_webhooks(webhook_id: int) -> None:
+    close_old_connections()
+    sending.start_turn(webhook_id)

@@ -22,6 +22,8 @@ from tasks_app.services.imports import item_editing, uploads
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import review
 from tasks_app.services.results.outcomes import find_outcomes
+from tasks_app.services.results.settled_items import Settlement
+from tasks_app.services.work import priorities
 from tasks_app.services.work.drawing import shorten
 from tasks_app.services.work.item_changes import KEEP, SET_ASIDE, check_not_replaced
 from tasks_app.storable import check_storable
@@ -33,6 +35,7 @@ class NewItem(serializers.Serializer):
     id = serializers.CharField(required=False)
     data = serializers.DictField()  # type: ignore[assignment]
     gold = serializers.CharField(required=False)
+    priority = serializers.IntegerField(required=False, help_text="Higher goes first. It is kept as a column.")
 
 
 class ItemFiles(ReadingIn):
@@ -59,13 +62,16 @@ class ItemOut(serializers.Serializer):
     result = serializers.DictField(allow_null=True, help_text="The label, in the shape of an answer.")
     confidence = serializers.FloatField(allow_null=True)
     decided_by = serializers.CharField(allow_null=True, help_text="inferred, model, gold or verdict")
+    settled = serializers.BooleanField(help_text="No more answers are awaited, and the label includes them all.")
+    priority = serializers.IntegerField()
     parts = PartOut(many=True, help_text="Each question's label, where the questions are labelled separately.")
 
 
 class ItemEndpoint(Endpoint):
     def describe_items(self, items: list[Item]) -> list[dict[str, Any]]:
-        kind = kind_of(self.project)
-        outcomes = find_outcomes(kind, self.project.runs.succeeded().first(), items)
+        kind, run = kind_of(self.project), self.project.runs.succeeded().first()
+        outcomes = find_outcomes(kind, run, items)
+        settled = Settlement(kind, run).find_settled(outcomes)
         return [
             {"number": item.pk, "id": item.key, "data": item.data, "prepared": item.prepared, "image": item.image_url}
             | {
@@ -74,6 +80,8 @@ class ItemEndpoint(Endpoint):
                 "result": kind.answer_from_records(outcome.records) if outcome else None,
                 "confidence": outcome.confidence if outcome else None,
                 "decided_by": outcome.source if outcome else None,
+                "settled": bool(settled.get(item.pk)),
+                "priority": priorities.read(self.project, item.data),
                 "parts": [part._asdict() for part in kind.list_parts(outcome)] if outcome and kind.has_parts else [],
             }
             for item, outcome in ((item, outcomes.get(item.pk)) for item in items)
@@ -143,6 +151,7 @@ class ItemChange(serializers.Serializer):
     picture = serializers.FileField(default=None, help_text="In a multipart request.")
     file = serializers.FileField(default=None, help_text="In a multipart request: another file for `column`.")
     column = serializers.CharField(default="")
+    priority = serializers.IntegerField(required=False, min_value=-priorities.HIGHEST, max_value=priorities.HIGHEST)
     answers = _answers_field()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -174,7 +183,8 @@ class OneItem(ItemEndpoint):
     def patch(self, request: Request, project_id: int, item_id: int) -> Response:
         """Change columns, or replace the picture or another file."""
         item, given = self.get_item(), self.read_input(ItemChange)
-        notices = item_editing.edit_item(self.project, self.user, item, given["data"], given["files"], given["answers"])
+        columns = given["data"] | (priorities.write(self.project, given["priority"]) if "priority" in given else {})
+        notices = item_editing.edit_item(self.project, self.user, item, columns, given["files"], given["answers"])
         return Response(self.describe_items([self.get_item()])[0] | {"notices": notices})
 
     @extend_schema(responses={204: None})

@@ -6,12 +6,14 @@ from tasks_app.api import (
     certificates,
     files,
     items,
+    labels,
     model_workers,
     options,
     pay,
     projects,
     runs,
     studies,
+    webhooks,
     work,
 )
 from tasks_app.services.results.review import QUEUES
@@ -24,6 +26,15 @@ _certificate = [
     path("issue/", certificates.Issue.as_view()),
     path("labels.csv", certificates.CertificateFile.as_view(), {"name": "labels.csv"}, "certificate_labels"),
     path("statement.txt", certificates.CertificateFile.as_view(), {"name": "statement.txt"}, "certificate_statement"),
+]
+
+_webhook = [
+    path("", webhooks.OneWebhook.as_view()),
+    path("secret/", webhooks.Secret.as_view()),
+    path("test/", webhooks.SendTest.as_view()),
+    path("resend/", webhooks.ResendUndelivered.as_view()),
+    path("deliveries/", webhooks.Deliveries.as_view()),
+    path("deliveries/<int:delivery_id>/resend/", webhooks.Resend.as_view()),
 ]
 
 _project: list[URLPattern | URLResolver] = [
@@ -74,6 +85,9 @@ _project: list[URLPattern | URLResolver] = [
     path("pictures/<slug:token>", files.Picture.as_view(), {"size": "image"}, name="image"),
     path("pictures/<slug:token>/small", files.Picture.as_view(), {"size": "thumbnail"}, name="thumbnail"),
     path("media/<slug:token>/<slug:code>", files.ItemFile.as_view(), name="item_file"),
+    path("labels/", labels.Labels.as_view()),
+    path("webhooks/", webhooks.Webhooks.as_view()),
+    path("webhooks/<int:webhook_id>/", include(_webhook)),
     path("jobs/", files.Jobs.as_view()),
     path("exports/", files.Exports.as_view()),
     path("export/<str:name>", files.Export.as_view(), name="api_export"),

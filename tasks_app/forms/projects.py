@@ -46,6 +46,8 @@ class ProjectForm(forms.ModelForm):
         help_texts = {
             "instructions": _("Workers read these first. Markdown works."),
             "answers_per_task": _("With early stopping, the most that a task can get."),
+            "stream": _("It does not finish when its tasks run out, and workers wait for more. Close it to end it."),
+            "priority_column": _("Items with a higher number there, from -100 to 100, go to workers first."),
             "adaptive": _("Easy tasks stop at the fewest answers, and the money goes to the doubtful ones."),
             "least_answers": _("With 0, an item that a model is sure of gets no answer at all."),
             "embeds": _(

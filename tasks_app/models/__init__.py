@@ -4,6 +4,7 @@ from tasks_app.models.accounts import ApiToken, Role, User
 from tasks_app.models.audit import AuditEvent
 from tasks_app.models.certificates import Certificate, CoveredLabel
 from tasks_app.models.embeddings import Embedding
+from tasks_app.models.feeds import Feed, FeedEntry, LabelChange
 from tasks_app.models.items import Item, Verdict
 from tasks_app.models.jobs import Job
 from tasks_app.models.ledger import LedgerEntry, Payout, PayoutLine
@@ -12,6 +13,7 @@ from tasks_app.models.projects import Invite, Project
 from tasks_app.models.replies import StoredReply
 from tasks_app.models.runs import Label, Run, WorkerScore
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
+from tasks_app.models.webhooks import Delivery, Webhook
 from tasks_app.models.workers import Participation, Worker
 
 __all__ = [
@@ -21,11 +23,15 @@ __all__ = [
     "Band",
     "Certificate",
     "CoveredLabel",
+    "Delivery",
     "Embedding",
+    "Feed",
+    "FeedEntry",
     "Invite",
     "Item",
     "Job",
     "Label",
+    "LabelChange",
     "LedgerEntry",
     "ModelCall",
     "ModelEndpoint",
@@ -41,6 +47,7 @@ __all__ = [
     "TaskItem",
     "User",
     "Verdict",
+    "Webhook",
     "Worker",
     "WorkerScore",
 ]

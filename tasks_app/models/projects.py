@@ -71,6 +71,8 @@ class Project(models.Model):
     former_options = models.JSONField(default=dict, blank=True)
     state = models.CharField(max_length=16, choices=State, default=State.DRAFT)
     access = models.CharField(_("Who can work on it"), max_length=16, choices=Access, default=Access.INVITE)
+    stream = models.BooleanField(_("Stay open for new items"), default=False)
+    priority_column = models.CharField(_("Column with the priority"), max_length=200, default="priority", blank=True)
 
     answers_per_task = models.PositiveIntegerField(
         _("Answers per task"), default=3, validators=_between(1, MAX_ANSWERS_PER_TASK)

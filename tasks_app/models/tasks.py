@@ -11,7 +11,7 @@ from tasks_app.models.workers import Participation, Worker
 
 
 class Band(models.IntegerChoices):
-    """The queue's priorities. Within a band, tasks go out in order of `sequence`."""
+    """The parts of the queue. Within a priority and a band, tasks go out in order of `sequence`."""
 
     RETURNED = 0
     FRESH = 1
@@ -51,6 +51,8 @@ class Task(Importable):
     # Answers in force plus leases. It rises only by an UPDATE on the condition that it is under the cap.
     taken = models.PositiveIntegerField(default=0)
     band = models.PositiveSmallIntegerField(choices=Band, default=Band.FRESH)
+    # Its item's, as of when it was queued.
+    priority = models.SmallIntegerField(default=0)
     # Empty while the task is out of the queue. A task that reopens gets a new one, ahead of every cursor.
     sequence = models.BigIntegerField(null=True, blank=True)
 
@@ -60,7 +62,9 @@ class Task(Importable):
     class Meta:
         indexes = [
             models.Index(
-                fields=["project", "band", "sequence"], condition=models.Q(taken__lt=models.F("cap")), name="task_queue"
+                fields=["project", "priority", "band", "sequence"],
+                condition=models.Q(taken__lt=models.F("cap")),
+                name="task_queue",
             ),
             models.Index(fields=["project", "id"], name="task_order"),
             models.Index(fields=["id"], condition=models.Q(band=Band.WITHDRAWN), name="task_withdrawn"),

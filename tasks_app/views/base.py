@@ -104,6 +104,7 @@ def render_project_page(request: Request, project: Project, template: str, tab: 
             "runs": _("Methods"),
             "share": _("Share"),
             "export": _("Export"),
+            "webhooks": _("Webhooks"),
             "settings": _("Settings"),
         }
     shared = {"project": project, "kind": kind, "manages": manages, "tab": tab, "tabs": list(tabs.items())}

@@ -15,6 +15,7 @@ from tasks_app.views import (
     runs,
     service,
     studies,
+    webhooks,
     work,
 )
 
@@ -30,6 +31,8 @@ _project = [
     path("add/items/", files.read_items, name="read_items"),
     path("add/answers/", files.read_answers, name="read_answers"),
     path("export/", files.export, name="export"),
+    path("webhooks/", webhooks.webhook_list, name="webhooks"),
+    path("webhooks/<int:webhook_id>/", webhooks.webhook, name="webhook"),
     path("examples/<int:number>", files.illustration, name="example"),
     path("items/", items.item_list, name="items"),
     path("items/<int:item_id>/", items.item, name="item"),

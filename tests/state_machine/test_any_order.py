@@ -15,6 +15,7 @@ from tests.state_machine.learning import LearningSteps
 from tests.state_machine.model_workers import ModelWorkerSteps
 from tests.state_machine.money import MoneySteps
 from tests.state_machine.other_texts import OtherTextSteps
+from tests.state_machine.pipelines import PipelineSteps
 from tests.state_machine.rules import Rules
 from tests.state_machine.steps import NAMES, SHARED_PICTURE, JobSteps, RequesterSteps, WorkerSteps
 from tests.state_machine.studies import StudySteps
@@ -40,6 +41,7 @@ def machine(transactional_db, client, monkeypatch):
         ModelWorkerSteps,
         MoneySteps,
         OtherTextSteps,
+        PipelineSteps,
         StudySteps,
         RequesterSteps,
         WorkerSteps,

@@ -52,8 +52,8 @@ class World(RuleBasedStateMachine):
         return reply
 
     def _lasting_rows(self):
-        """The log may note a repeat, a run may be repeated, and places in the queue may go unused."""
-        return stored_rows("revision", "last_sequence", "decided_at") | {"AuditEvent": None}
+        """The log and the feed may note a repeat, a run may be repeated, and places in the queue may go unused."""
+        return stored_rows("revision", "last_sequence", "decided_at") | {"AuditEvent": None, "LabelChange": None}
 
     def stored_items(self):
         rows = self.project.row.items.visible().values_list("key", "data", "media", "gold", "verdict__value")

@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from inference.grouping.simulate import simulate_grouping
 from tasks_app.models import AuditEvent
 from tasks_app.services.ops import audit
+from tasks_app.services.ops.webhooks.signing import make_encrypted_secret
 from tasks_app.services.people import accounts
 from tests.tasks_app.chatting import add_idle_model
 from tests.tasks_app.doing import Managed, Person, picture, work_off
@@ -66,6 +67,8 @@ def build_site():
     deleted.call("delete", "")
     live.call("post", f"models/{add_idle_model(live, 'Busy').pk}/start/")
     add_idle_model(live)
+    webhook = live.row.webhooks.create(url="http://127.0.0.1:9/", encrypted_secret=make_encrypted_secret())
+    webhook.deliveries.create(event="run.done", body="{}", state="failed")
     keyphrase = _build_projects_with_actions(admin, worker)
     return Site(admin, worker, collaborator, outsider, live, unpaid, open_copy(unpaid), draft, deleted, keyphrase)
 

@@ -15,7 +15,7 @@ from tasks_app.kinds.choice.kind import LONGEST_OTHER
 from tasks_app.kinds.choice.other_texts import OTHER, PREFIX, name_text
 from tasks_app.models import Project
 from tasks_app.services.ops.locking import project_lock
-from tasks_app.services.work import onboarding, options
+from tasks_app.services.work import label_changes, onboarding, options
 
 MOST_AT_ONCE = 500
 
@@ -51,6 +51,7 @@ class _TextsAction(Action):
             project.former_options = former_options
             project.revision += 1
             project.save(update_fields=["former_options", "revision"])
+            label_changes.note(project)
             onboarding.mark_failed_tests_again(project.workers.all(), self.user)
 
 

@@ -19,7 +19,7 @@ from tasks_app.models import Item, Project
 from tasks_app.services.imports.copying import duplicate_project, item_converter
 from tasks_app.services.ops.locking import project_lock
 from tasks_app.services.results import review
-from tasks_app.services.work import queue
+from tasks_app.services.work import label_changes, queue
 
 
 class NameField(forms.CharField):
@@ -53,6 +53,7 @@ class ClusterAction(Action):
             self.edit(**values)
             editing.save(self.clusters)
             queue.note_new_evidence(project)
+            label_changes.note(project)
 
     def edit(self, **values: Any) -> None:
         raise NotImplementedError

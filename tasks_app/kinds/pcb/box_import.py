@@ -18,7 +18,7 @@ from tasks_app.services.imports.answer_import import load_pictures
 from tasks_app.services.ops.files import open_file
 from tasks_app.services.ops.jobs import job_handler
 from tasks_app.services.ops.locking import project_lock, update_job
-from tasks_app.services.work import onboarding, planning, queue
+from tasks_app.services.work import label_changes, onboarding, planning, queue
 
 
 @job_handler("import_boxes")
@@ -68,6 +68,7 @@ def _store_boxes(job: Job, project: Project, placed: dict[str, list[Box]], notic
         project.save(update_fields=["curation"])
     if writer.as_gold:
         onboarding.mark_failed_tests_again(project.workers.all(), job.user)
+        label_changes.note_gold(project)
     queue.note_new_evidence(project)
     update_job(job, visible=True, notices=notices)
 

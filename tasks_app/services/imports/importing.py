@@ -12,7 +12,7 @@ from tasks_app.models import Item, Job, Project
 from tasks_app.services.imports.import_events import record_import
 from tasks_app.services.ops.bulk import delete_in_batches
 from tasks_app.services.ops.locking import Superseded, project_lock, update_job, write_transaction
-from tasks_app.services.work import item_changes, planning, queue
+from tasks_app.services.work import item_changes, label_changes, planning, queue
 
 ANALYSE_AFTER_ROWS = 5000
 
@@ -43,6 +43,12 @@ class Import:
         self.project.refresh_from_db()
         if not kind_of(self.project).layout.one_task_per_item or self.job.result.get("filled"):
             planning.plan_tasks(self.project)
+        if self.job.result.get("filled"):
+            # Filling an item in can change its id, and bring its priority.
+            label_changes.note(self.project)
+            queue.apply_priorities(self.project, self.project.tasks.all())
+        else:
+            label_changes.note_gold(self.project)
         queue.enqueue_new(self.project)
         queue.note_new_contents(self.project)
         queue.note_new_evidence(self.project)
@@ -58,6 +64,7 @@ class Import:
                 self._check_settings(current)
                 queue.note_new_evidence(current)
                 update_job(job, visible=True, notices=job.notices, result=job.result)
+                label_changes.note_gold(current)
                 record_import(job)
         except Superseded:
             raise

@@ -20,7 +20,7 @@ from tasks_app.services.ops.bulk import as_sql_list, batches, insert
 from tasks_app.services.ops.files import Upload, open_file
 from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
 from tasks_app.services.ops.locking import project_lock, write_transaction
-from tasks_app.services.work import item_changes, visibility
+from tasks_app.services.work import item_changes, priorities, visibility
 from tasks_app.services.work.item_changes import Change
 
 ROWS_PER_BATCH = 1000
@@ -119,6 +119,7 @@ class _ItemImport(Import):
         columns, ticked = self.job.result["columns"], self.job.arguments["shown"]
         self.job.notices += visibility.add_columns(project, columns, ticked, self.displays)
         self.job.notices += visibility.warn_of_labels(project, self.sample, project.shown_columns)
+        self.job.notices += priorities.warn_of_unreadable(project, self.sample)
 
     def update_older_rows(self) -> None:
         if self.job.result["filled"]:

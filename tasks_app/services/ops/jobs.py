@@ -26,9 +26,11 @@ from inference.family import InferenceError, Progress
 from tasks_app.errors import Refusal
 from tasks_app.exchange.errors import BadFile
 from tasks_app.models import Job, Project, User
+from tasks_app.models.webhooks import Event
 from tasks_app.services.ops import disk
 from tasks_app.services.ops.files import list_uploads
 from tasks_app.services.ops.locking import Superseded, update_job, writing_for
+from tasks_app.services.ops.webhooks import outbox
 
 MOST_ATTEMPTS = 3
 MOST_ATTEMPTS_ONCE_VISIBLE = 20
@@ -110,8 +112,17 @@ def describe_error(job: Job) -> str:
 
 def _end_with_error(job: Job, error: str) -> None:
     this_attempt = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
-    this_attempt.filter(visible=False).update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
+    _fail(this_attempt.filter(visible=False), error)
     _retry_visible(this_attempt)
+
+
+def _fail(running: QuerySet[Job], error: str) -> None:
+    for job in running.all():
+        with transaction.atomic():
+            failed = running.filter(pk=job.pk).update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
+            if failed and job.project_id:
+                facts = {"job": job.pk, "title": job.title, "error": error}
+                outbox.announce(job.project_id, [outbox.Message(Event.JOB_FAILED, facts)])
 
 
 def _retry_visible(running: QuerySet[Job]) -> None:
@@ -194,7 +205,7 @@ def requeue_lost_jobs() -> None:
     if silent.exists():
         _retry_visible(silent)
         unseen = silent.filter(visible=False)
-        unseen.filter(attempt__gte=MOST_ATTEMPTS).update(state=Job.State.FAILED, error=error, finished_at=now)
+        _fail(unseen.filter(attempt__gte=MOST_ATTEMPTS), error)
         unseen.update(state=Job.State.QUEUED)
     for job in Job.objects.filter(state=Job.State.QUEUED, touched_at__lt=now - silence / 6):
         Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(touched_at=now)

@@ -34,6 +34,8 @@ def _find_why_answers_ended(project: Project) -> Reason | None:
         return None
     if queue.open_tasks(project).exists() or leases.exists():
         return Reason.BUDGET_SPENT if project.is_budget_spent else Reason.CLOSED if is_closed else None
+    if project.stream and not is_closed:
+        return Reason.BUDGET_SPENT if project.is_budget_spent else None
     return Reason.BLANK_TASKS if visibility.count_blank_tasks(project) else Reason.TASKS_DONE
 
 

@@ -20,7 +20,7 @@ from tasks_app.models.tasks import AssignmentQuerySet
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.locking import project_lock
 from tasks_app.services.results.outcomes import find_outcomes
-from tasks_app.services.work import item_changes, onboarding, queue, steering
+from tasks_app.services.work import item_changes, label_changes, onboarding, queue, steering
 
 QUEUES = ("doubtful", "audit", "flagged")
 
@@ -176,6 +176,7 @@ def _follow_known_answer(project: Project, item: Item, user: User | None) -> Non
     queue.set_known_tasks_aside(project)
     onboarding.mark_tests_again(item, user)
     queue.note_new_evidence(project)
+    label_changes.note(project, [item.key])
     if not project.lowest_cap and not queue.open_tasks(project).exists():
         steering.ask_for_round(project)
 

@@ -16,16 +16,18 @@ from tasks_app.errors import Invalid
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.base import Kind
 from tasks_app.models import Job, Project, Run, User
+from tasks_app.models.webhooks import Event
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.bulk import batches
 from tasks_app.services.ops.housekeeping import chore
 from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
 from tasks_app.services.ops.locking import project_lock, update_job, write_transaction
+from tasks_app.services.ops.webhooks import outbox
 from tasks_app.services.people import screening
-from tasks_app.services.results import reliability, run_storage
+from tasks_app.services.results import feed, reliability, run_storage
 from tasks_app.services.results.evidence import Evidence, load_evidence
 from tasks_app.services.results.item_features import load_features
-from tasks_app.services.work import item_changes, routing, steering
+from tasks_app.services.work import item_changes, label_changes, routing, steering
 from tasks_app.services.work.freshness import with_new_evidence
 
 RUN_REQUESTED = audit.declare("run requested", gettext_lazy("Had the labels inferred by the method “%(method)s”."))
@@ -94,6 +96,7 @@ def infer(job: Job) -> None:
     else:
         error = _("The labels were stored, but choosing the next tasks kept failing. The server's log has the details.")
         update_job(job, error=error)
+    feed.catch_up(project)
     _prune(project)
 
 
@@ -128,6 +131,10 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     screening.pause_failing_workers(project, evidence.given, partial(_find_suspects, job, kind, problem, result))
     steering.steer(project, result, evidence.given, problem.features)
     routing.choose_workers(project, result)
+    if kind.layout.is_steered:
+        # Only now is it known which items have settled.
+        label_changes.note(project)
+        feed.catch_up(project, is_steered=True)
 
 
 def _build_problem(run: Run, kind: Kind, evidence: Evidence) -> Problem:
@@ -175,6 +182,9 @@ def _show_labels(job: Job, run: Run) -> None:
         if not run.automatic:
             Project.objects.filter(pk=run.project_id).update(method=run.method, method_parameters=run.parameters)
         update_job(job, visible=True, notices=run.notices)
+        label_changes.note(project)
+        facts = {"run": run.pk, "method": run.method, "automatic": run.automatic, "answers": run.answer_count}
+        outbox.announce(project.pk, [outbox.Message(Event.RUN_DONE, facts)])
 
 
 def _prune(project: Project) -> None:

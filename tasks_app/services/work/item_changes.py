@@ -21,7 +21,7 @@ from tasks_app.models.media import PICTURE_COLUMN
 from tasks_app.models.projects import random_token
 from tasks_app.services.ops.bulk import as_sql_list
 from tasks_app.services.ops.locking import project_lock, update_job
-from tasks_app.services.work import onboarding, planning, queue
+from tasks_app.services.work import label_changes, onboarding, planning, queue
 
 KEEP, SET_ASIDE = "keep", "set_aside"
 """What becomes of an edited item's answers, gold and verdict."""
@@ -112,6 +112,7 @@ def change_items(project: Project, changes: Mapping[int, Change], answers: str) 
         if edited:
             _plan_and_hold(kind, edited)
             queue.note_new_evidence(current)
+            label_changes.note(current, [item.key for item in edited])
     return effects
 
 
@@ -154,6 +155,7 @@ def _drop_known_about(kind: Kind, keys: set[str], changes: Mapping[int, Change])
     gold = [pk for pk in gold if pk not in changes or not changes[pk].gold]
     Item.objects.filter(pk__in=as_sql_list(gold)).update(gold=None, explanation="")
     Verdict.objects.filter(item__in=as_sql_list(decided)).delete()
+    label_changes.note_items(kind.project, [*gold, *decided])
     return len(gold) + len(decided)
 
 
@@ -162,7 +164,9 @@ def _plan_and_hold(kind: Kind, items: Sequence[Item]) -> None:
     planned = set(Task.objects.filter(item__in=as_sql_list(ids)).values_list("item", flat=True))
     unplanned = {item.pk: item.prepared for item in items if item.pk not in planned}
     planning.add_tasks(kind.project, kind.layout.plan_on_import(unplanned))
-    queue.hold_blank_tasks(kind.project, Task.objects.filter(pk__in=as_sql_list(_list_task_ids(ids))))
+    tasks = Task.objects.filter(pk__in=as_sql_list(_list_task_ids(ids)))
+    queue.hold_blank_tasks(kind.project, tasks)
+    queue.apply_priorities(kind.project, tasks)
 
 
 def remove_items(project: Project, ids: Sequence[int]) -> Counter[str]:
@@ -177,6 +181,7 @@ def remove_items(project: Project, ids: Sequence[int]) -> Counter[str]:
             for item in with_gold:
                 onboarding.mark_tests_again(item, None)
             queue.note_new_evidence(current)
+            label_changes.note_items(current, ids)
     return effects
 
 

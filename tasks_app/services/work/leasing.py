@@ -16,7 +16,7 @@ from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Band, Item, Job, Project, Task, User, Worker
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.statements import Select, execute
-from tasks_app.services.work import onboarding, queue, routing
+from tasks_app.services.work import onboarding, priorities, queue, routing
 from tasks_app.services.work.allowance import check_consent, has_reached_limit
 from tasks_app.services.work.freshness import has_new_evidence
 from tasks_app.services.work.joining import check_not_on_hold, join
@@ -41,7 +41,8 @@ _WORKER = Select(
 # The scalar subquery keeps PostgreSQL walking the queue's index; NOT EXISTS would let it choose a hash join.
 _HEAD_OF_BAND = """(
     SELECT t.id FROM tasks_app_task t
-    WHERE t.project_id = %(project)s AND t.band = {0:d} AND t.taken < t.cap AND t.sequence >= %(cursor_{0:d})s
+    WHERE t.project_id = %(project)s AND t.priority = %(priority_{0:d})s AND t.band = {0:d}
+    AND t.taken < t.cap AND t.sequence >= %(cursor_{0:d})s
     AND COALESCE(
         (SELECT a.state FROM tasks_app_assignment a WHERE a.task_id = t.id AND a.worker_id = %(worker)s), 'expired'
     ) = 'expired'
@@ -159,8 +160,10 @@ def _find_task(worker: Worker) -> tuple[Any, Assignment.Purpose]:
         worker.stage = Worker.Stage.TEST
     if worker.stage == Worker.Stage.TEST and (task := _continue_test(worker)):
         return task, Assignment.Purpose.TEST
-    task = _find_first_task(worker, routing.order_bands(worker), check_first=_is_due_a_check(worker))
-    return task, Assignment.Purpose.CHECK if task and task.band == Band.GOLD else Assignment.Purpose.WORK
+    for priority in priorities.list_open(worker.project):
+        if task := _find_first_task(worker, routing.order_bands(worker), priority, _is_due_a_check(worker)):
+            return task, Assignment.Purpose.CHECK if task.band == Band.GOLD else Assignment.Purpose.WORK
+    return None, Assignment.Purpose.WORK
 
 
 def _continue_test(worker: Worker) -> Any:
@@ -204,20 +207,26 @@ def _build_search(bands: tuple[Band, ...], check_first: bool) -> Select:
     return Select(sql + head, task=Task, item=Item)
 
 
-def _find_first_task(worker: Worker, bands: tuple[Band, ...], check_first: bool = False) -> Any:
+def _find_first_task(worker: Worker, bands: tuple[Band, ...], priority: int = 0, check_first: bool = False) -> Any:
     """The first task of the first band that has one for this worker. Moves `worker.cursors`, in memory."""
-    cursors = {f"cursor_{band}": worker.cursors.get(str(band), 0) for band in (*bands, Band.GOLD)}
-    task = None
-    if found := _build_search(bands, check_first).first(project=worker.project_id, worker=worker.pk, **cursors):
+    values, task = {"project": worker.project_id, "worker": worker.pk}, None
+    for band, its_priority in (dict.fromkeys(bands, priority) | {Band.GOLD: 0}).items():
+        values[f"priority_{band}"] = its_priority
+        values[f"cursor_{band}"] = worker.cursors.get(_name_cursor(band, its_priority), 0)
+    if found := _build_search(bands, check_first).first(**values):
         task, task.item, task.seen_before = found
     for band in bands:
         if task and task.band in (band, Band.GOLD):
             break
         # Everything up to the sequence that was read before the search had been committed, and was searched.
-        worker.cursors[str(band)] = worker.project.last_sequence + 1
+        worker.cursors[_name_cursor(band, priority)] = worker.project.last_sequence + 1
     if task:
-        worker.cursors[str(task.band)] = task.sequence
+        worker.cursors[_name_cursor(task.band, task.priority)] = task.sequence
     return task
+
+
+def _name_cursor(band: int, priority: int) -> str:
+    return f"{band} {priority}" if priority else str(band)
 
 
 def _explain_no_task(worker: Worker) -> NoTask:
@@ -227,7 +236,7 @@ def _explain_no_task(worker: Worker) -> NoTask:
     # An adaptive project's runs reopen tasks.
     unfinished = project.jobs.filter(state__in=Job.UNFINISHED)
     awaits_run = kind_of(project).layout.is_steered and (has_new_evidence(project) or unfinished.exists())
-    if held.exists() or project.has_pending_jobs() or awaits_run:
+    if project.stream or held.exists() or project.has_pending_jobs() or awaits_run:
         return _try_later(project)
     if Project.objects.filter(pk=project.pk, last_sequence__gt=project.last_sequence).exists():
         return NoTask(1)  # Tasks were queued after the search began.

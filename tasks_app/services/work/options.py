@@ -18,7 +18,7 @@ from tasks_app.kinds import Kind, kind_of
 from tasks_app.models import Job, Project, User
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.locking import project_lock
-from tasks_app.services.work import onboarding
+from tasks_app.services.work import label_changes, onboarding
 
 MOST_NOTICES = 20
 OPTIONS_CHANGED = audit.declare("options changed", lambda details: " ".join(_describe_changes(details)))
@@ -89,6 +89,7 @@ def change_options(
         ]
         current.revision += 1
         current.save(update_fields=["settings", "former_options", "illustrations", "revision"])
+        label_changes.note(current)
         audit.record(OPTIONS_CHANGED, user, project, **changes)
         if changes["merged"]:
             onboarding.mark_failed_tests_again(current.workers.all(), user)

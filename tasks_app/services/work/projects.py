@@ -13,7 +13,7 @@ from tasks_app.models.media import PICTURE_COLUMN
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.jobs import job_handler, start_job
 from tasks_app.services.ops.locking import project_lock, update_job, write_transaction
-from tasks_app.services.work import options, planning, project_events, queue
+from tasks_app.services.work import label_changes, options, planning, project_events, queue
 
 QUALITY_FIELDS = (
     "adaptive", "least_answers", "target_confidence", "budget", "gold_share", "training", "test_tasks",
@@ -24,10 +24,11 @@ DISPLAY_FIELDS = ("displays", "side_by_side")
 EDITABLE_FIELDS = (
     "title", "instructions", "settings", "shown_columns", "access", "answers_per_task", "time_limit_seconds",
     "amend_minutes", "reward", "currency", "show_suggestions", *QUALITY_FIELDS, *LEARNING_FIELDS, *DISPLAY_FIELDS,
+    "stream", "priority_column",
 )  # fmt: skip
 _QUEUE_FIELDS = {
     "settings", "shown_columns", "answers_per_task", "adaptive", "least_answers", "gold_share", "training",
-    "test_tasks", "displays",
+    "test_tasks", "displays", "priority_column",
 }  # fmt: skip
 _RUN_FIELDS = {"settings", "answers_per_task", *QUALITY_FIELDS, *LEARNING_FIELDS}
 TASKS_CHANGED_AT_ONCE = 20_000
@@ -89,6 +90,8 @@ def update_project(project: Project, user: User, **fields: Any) -> Project:
         # Any save will do, so that one whose embedding failed can try again. What is done is not repeated.
         current.embeddings_due = current.embeds
         current.save()
+        if changed & _RUN_FIELDS:
+            label_changes.note(current)
         project_events.record_changes(current, user, old_values, project_events.read_settings(current, EDITABLE_FIELDS))
         if changed & _QUEUE_FIELDS:
             is_large = current.items.all()[TASKS_CHANGED_AT_ONCE:].exists()
@@ -112,6 +115,7 @@ def _apply_settings(project: Project) -> None:
     planning.plan_tasks(project)
     queue.hold_blank_tasks(project, project.tasks.all())
     queue.apply_overlap(project)
+    queue.apply_priorities(project, project.tasks.all())
     queue.enqueue_new(project)
 
 
@@ -120,7 +124,7 @@ def explain_why_not_ready(project: Project) -> str:
     if project.has_pending_jobs():
         return ""
     if not project.items.visible().exists():
-        return _("Add some items first.")
+        return "" if project.stream else _("Add some items first.")
     if reason := kind_of(project).obstacle():
         return reason
     if queue.unqueued_tasks(project).exists() and not project.tasks.filter(sequence__isnull=False).exists():

@@ -1,6 +1,6 @@
 """The order in which tasks go out, and every change to it but a lease.
 
-Within a band, tasks go out by `sequence`, and each worker has a cursor there. A task that reopens gets a
+Within a priority and a band, tasks go out by `sequence`, and each worker has a cursor there. A task that reopens gets a
 new sequence, ahead of every cursor, so no cursor ever has to look back. Sequences are given out under the
 project's lock, so they become visible in order.
 
@@ -19,7 +19,7 @@ from tasks_app.models import Assignment, Band, Project, Task, TaskItem, Worker
 from tasks_app.models.tasks import NO_CAP, WORK_BANDS
 from tasks_app.services.ops.bulk import BATCH, as_sql_list, batches, id_batches
 from tasks_app.services.ops.locking import project_lock, write_transaction
-from tasks_app.services.work import planning
+from tasks_app.services.work import planning, priorities
 
 _SERVED_BANDS = (*WORK_BANDS, Band.GOLD, Band.TRAINING)
 
@@ -46,6 +46,7 @@ def requeue(project: Project, ids: Sequence[int], **changes: Any) -> None:
         if not held.issuperset(ids):
             Project.objects.filter(pk=project.pk).update(last_sequence=max(ids) + offset)
         tasks.update(sequence=F("pk") + offset, **changes)
+        priorities.update(current, tasks)
         if held:
             Task.objects.filter(pk__in=as_sql_list(held)).update(sequence=None)
 
@@ -69,6 +70,15 @@ def hold_blank_tasks(project: Project, tasks: QuerySet[Task]) -> None:
         with project_lock(project) as current:
             if blank := _blank_task_ids(current, Task.objects.filter(pk__in=as_sql_list(ids))):
                 Task.objects.filter(pk__in=as_sql_list(blank)).update(sequence=None)
+
+
+def apply_priorities(project: Project, tasks: QuerySet[Task]) -> None:
+    """Move those of the queued tasks whose items' priority has changed."""
+    if not priorities.find_column(project):
+        tasks = tasks.exclude(priority=0)
+    for ids in id_batches(tasks.filter(taken__lt=F("cap"), sequence__isnull=False)):
+        with project_lock(project) as current:
+            requeue(project, list(priorities.find_outdated(current, Task.objects.filter(pk__in=as_sql_list(ids)))))
 
 
 def enqueue_new(project: Project) -> None:

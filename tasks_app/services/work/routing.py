@@ -13,7 +13,9 @@ DOUBTFUL_FIRST = (Band.RETURNED, Band.DOUBTFUL, Band.FRESH)
 
 
 def order_bands(worker: Worker) -> tuple[Band, ...]:
-    return DOUBTFUL_FIRST if worker.takes_doubtful and worker.project.adaptive else WORK_BANDS
+    # A stream's fresh tasks may never run out, and its doubtful items must still settle.
+    project = worker.project
+    return DOUBTFUL_FIRST if project.adaptive and (worker.takes_doubtful or project.stream) else WORK_BANDS
 
 
 def choose_workers(project: Project, result: Result) -> None:

@@ -57,6 +57,8 @@ def list_calls(site):
         "post models/": ({"endpoint": idle.endpoint_id}, {"project_id": site.draft.pk}),
         "post stop/": (None, {"model_id": busy.pk}),
         **{f"post <model_id>/{step}/": (None, {"model_id": idle.pk}) for step in ("try", "start")},
+        "post webhooks/": ({"url": "http://127.0.0.1:9/new"}, {}),
+        "patch <webhook_id>/": ({"events": ["run.done"]}, {}),
         "post tokens/": ({"name": "new"}, {}),
         "post users/": ({"username": "new", "role": "worker"}, {}),
         "patch users/<user_id>/": ({"role": "requester"}, {}),
@@ -76,6 +78,8 @@ def list_usual_ids(site):
         "certificate_id": live.certificates.get().pk,
         "payout_id": Payout.objects.get(project=live).pk,
         "endpoint_id": live.model_workers.first().endpoint_id,
+        "webhook_id": live.webhooks.get().pk,
+        "delivery_id": live.webhooks.get().deliveries.get().pk,
         "name": "candidates",
     }
 

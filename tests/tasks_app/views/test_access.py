@@ -10,6 +10,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from tasks_app.services.ops.files import store_upload
+from tasks_app.services.ops.webhooks.signing import make_encrypted_secret
 from tasks_app.services.people.access import Rule
 from tests.tasks_app.chatting import add_idle_model
 from tests.tasks_app.doing import Person, picture, work_off
@@ -74,7 +75,9 @@ def world(db):
     certificate = project.row.certificates.create(
         state="given_up", accuracy=0.9, assurance=0.9, answers_until=run.started_at
     )
+    webhook = project.row.webhooks.create(url="https://receiver.invalid/", encrypted_secret=make_encrypted_secret())
     ids = {
+        "webhook_id": webhook.pk, "delivery_id": webhook.deliveries.create(event="run.done", body="{}").pk,
         "certificate_id": certificate.pk,
         "model_id": model.pk, "endpoint_id": model.endpoint_id,
         "entry_id": bonus["id"], "payout_id": project.call("post", "payouts/")["id"],

@@ -1,26 +1,26 @@
 """The model services that an admin registers. Their keys are stored encrypted, and are never shown."""
 
-import base64
 import re
 from typing import Any
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import InvalidToken
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tasks_app.errors import Conflict, Invalid
 from tasks_app.models import ModelCall, ModelEndpoint, ModelWorker, User
 from tasks_app.services.ops import audit, outgoing
+from tasks_app.services.ops.encryption import make_cipher
 
 EDITABLE_FIELDS = (
     "name", "url", "model", "input_price", "output_price", "currency", "project_limit", "concurrency",
     "longest_reply", "reads_pictures",
 )  # fmt: skip
 LONGEST_KEY = 4000
+_KEY_PURPOSE = "endpoint key"
 _COMPLETIONS = "/chat/completions"
 REGISTERED = audit.declare("endpoint registered", gettext_lazy("Registered the model “%(title)s” at %(host)s."))
 CHANGED = audit.declare("endpoint changed", gettext_lazy("Changed the model “%(title)s” at %(host)s."))
@@ -62,7 +62,7 @@ def _save(endpoint: ModelEndpoint, key: str | None, user: User, action: str) -> 
     if key and not re.fullmatch(r"[!-~]+", key):
         raise Invalid(_("A key has no spaces or accents. Copy it again."), field="key")
     if key is not None:
-        endpoint.encrypted_key = key and _cipher().encrypt(key.encode()).decode()
+        endpoint.encrypted_key = key and make_cipher(_KEY_PURPOSE).encrypt(key.encode()).decode()
     endpoint.save()
     audit.record(action, user, title=endpoint.name, host=outgoing.read_target(endpoint.url).host)
     return endpoint
@@ -84,7 +84,7 @@ def stop_all(endpoint: ModelEndpoint, reason: str) -> None:
 
 def read_key(endpoint: ModelEndpoint) -> str:
     try:
-        return endpoint.encrypted_key and _cipher().decrypt(endpoint.encrypted_key.encode()).decode()
+        return endpoint.encrypted_key and make_cipher(_KEY_PURPOSE).decrypt(endpoint.encrypted_key.encode()).decode()
     except InvalidToken:
         message = _("The server's secret key has changed, so an admin must enter this model's key again.")
         raise Conflict(message) from None
@@ -94,7 +94,3 @@ def get_completions_url(endpoint: ModelEndpoint) -> str:
     """Services give out their address with or without the last part."""
     address, mark, query = endpoint.url.partition("?")
     return address.rstrip("/").removesuffix(_COMPLETIONS) + _COMPLETIONS + mark + query
-
-
-def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("endpoint key", "", algorithm="sha256").digest()))
