@@ -6,10 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tasks_app.api.base import Endpoint
-from tasks_app.api.serializers import JobOut
+from tasks_app.api.serializers import LARGEST_ID, JobOut
 from tasks_app.models import Run
 from tasks_app.services.people.access import Rule
-from tasks_app.services.results import dashboard, runs
+from tasks_app.services.results import dashboard, runs, worker_records
 
 
 class RunIn(serializers.Serializer):
@@ -46,6 +46,25 @@ class Runs(Endpoint):
     def post(self, request: Request, project_id: int) -> Response:
         """Once it has succeeded, automatic runs use this method too."""
         return self.reply_with_job(runs.request_run(self.project, self.user, **self.read_input(RunIn)))
+
+
+class RecordSource(serializers.Serializer):
+    project = serializers.IntegerField(allow_null=True, min_value=1, max_value=LARGEST_ID)
+
+
+class WorkerRecords(Endpoint):
+    rule = Rule.MANAGES
+
+    @extend_schema(responses=RecordSource)
+    def get(self, request: Request, project_id: int) -> Response:
+        return Response({"project": self.project.records_from_id})
+
+    @extend_schema(request=RecordSource, responses=RecordSource)
+    def put(self, request: Request, project_id: int) -> Response:
+        """Take what another project has learnt of its workers as the starting belief about them here."""
+        given = self.read_input(RecordSource)
+        worker_records.choose_source(self.project, self.user, given["project"])
+        return Response(given)
 
 
 class Disagreement(serializers.Serializer):

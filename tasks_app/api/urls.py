@@ -85,6 +85,7 @@ _project: list[URLPattern | URLResolver] = [
     path("pictures/<slug:token>", files.Picture.as_view(), {"size": "image"}, name="image"),
     path("pictures/<slug:token>/small", files.Picture.as_view(), {"size": "thumbnail"}, name="thumbnail"),
     path("media/<slug:token>/<slug:code>", files.ItemFile.as_view(), name="item_file"),
+    path("worker-records/", runs.WorkerRecords.as_view()),
     path("labels/", labels.Labels.as_view()),
     path("webhooks/", webhooks.Webhooks.as_view()),
     path("webhooks/<int:webhook_id>/", include(_webhook)),

@@ -132,6 +132,8 @@ class Project(models.Model):
 
     # What the kind keeps of the requester's edits to the results.
     curation = models.JSONField(default=dict, blank=True)
+    # A project whose workers' records are the starting belief about this one's.
+    records_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     method = models.CharField(max_length=40, default="auto")
     method_parameters = models.JSONField(default=dict, blank=True)
     # Raised by whatever changes the evidence, other than a submit; a run notes the one it saw.

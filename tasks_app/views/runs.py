@@ -1,18 +1,21 @@
 """Choosing a method, and comparing runs."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from tasks_app import stale
 from tasks_app.forms.base import refusals_as_form_errors
 from tasks_app.forms.projects import RunForm
 from tasks_app.kinds import kind_of
 from tasks_app.models import Job, Project
 from tasks_app.services.ops import jobs
 from tasks_app.services.people.access import Rule
-from tasks_app.services.results import dashboard, runs
-from tasks_app.views.base import BOTH, Request, page, paginate, parse_int, render_project_page
+from tasks_app.services.results import dashboard, runs, worker_records
+from tasks_app.views.base import BOTH, POST, Request, page, paginate, parse_int, render_project_page
 
 
 @page(Rule.MANAGES, BOTH)
@@ -33,7 +36,25 @@ def run_list(request: Request, project: Project) -> HttpResponse:
     context = {"rows": [(run, [run.gold_scores.get(name) for name in figures]) for run in done], "figures": figures}
     job = latest if latest and latest.state != Job.State.DONE else None
     shown = {"job": job, "unattended": job and jobs.is_unattended(job), "forms": forms, "chosen": chosen}
+    if worker_records.can_use_records(project):
+        # The present one stays on offer, even if another manager chose it.
+        sources = worker_records.list_sources(project, request.user) | Project.objects.live().filter(
+            pk=project.records_from_id or 0
+        )
+        shown["sources"] = sources.order_by("-pk").values_list("pk", "title")
     return render_project_page(request, project, "_runs" if request.htmx else "runs", "runs", **context, **shown)
+
+
+@stale.fact(Project, "records")
+def _describe_records(project: Project) -> dict[Any, Any]:
+    return {_("Workers' records from"): project.records_from and project.records_from.title}
+
+
+@page(Rule.MANAGES, POST)
+def choose_records(request: Request, project: Project) -> HttpResponse:
+    worker_records.choose_source(project, request.user, parse_int(request.POST.get("project")) or None)
+    messages.success(request, _("Saved."))
+    return redirect("runs", project.pk)
 
 
 @page(Rule.MANAGES)

@@ -51,6 +51,7 @@ _project = [
     path("certificates/<int:certificate_id>/issue/", certificates.issue, name="issue_certificate"),
     path("certificates/<int:certificate_id>/give-up/", certificates.give_up, name="give_up_certificate"),
     path("runs/", runs.run_list, name="runs"),
+    path("runs/worker-records/", runs.choose_records, name="worker_records"),
     path("runs/compare/", runs.compare, name="compare"),
     path("workers/", people.worker_list, name="workers"),
     path("workers/<int:worker_id>/", people.worker, name="worker"),

@@ -26,6 +26,11 @@ class PipelineSteps(World):
         self.change("patch", "", {"stream": stream})
 
     @is_live
+    @rule(uses_records=st.booleans())
+    def choose_whose_records_count(self, uses_records):
+        self.change("put", "worker-records/", {"project": self.neighbour.pk if uses_records else None})
+
+    @is_live
     @rule()
     def follow_the_labels(self):
         """What the changes add up to is the export, and the events add up to its settled part."""

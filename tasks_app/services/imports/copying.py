@@ -35,8 +35,8 @@ def duplicate_project(project: Project, user: User, converter: Converter | None 
     copy = create_project(user, **fields | changes, columns=project.columns)
     if copy.kind == project.kind:
         copy.curation, copy.illustrations = project.curation, project.illustrations
-        copy.former_options = project.former_options
-        copy.save(update_fields=["curation", "illustrations", "former_options"])
+        copy.former_options, copy.records_from = project.former_options, project
+        copy.save(update_fields=["curation", "illustrations", "former_options", "records_from"])
     name = {registered: name for name, registered in CONVERTERS.items()}[converter] if converter else None
     start_job(copy, user, _("Copy the items"), copy_items, imports=True, source=project.pk, converter=name)
     return copy

@@ -24,7 +24,7 @@ from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
 from tasks_app.services.ops.locking import project_lock, update_job, write_transaction
 from tasks_app.services.ops.webhooks import outbox
 from tasks_app.services.people import screening
-from tasks_app.services.results import feed, reliability, run_storage
+from tasks_app.services.results import feed, reliability, run_storage, worker_records
 from tasks_app.services.results.evidence import Evidence, load_evidence
 from tasks_app.services.results.item_features import load_features
 from tasks_app.services.work import item_changes, label_changes, routing, steering
@@ -146,6 +146,8 @@ def _build_problem(run: Run, kind: Kind, evidence: Evidence) -> Problem:
         features = load_features(kind, [evidence.item_ids[key] for key in keys])
     options = {name: value for name, value in kind.family_options().items() if value is not None}
     problem = Problem(evidence.answers, run.method, run.parameters | options, features, evidence.gold, run.seed)
+    if kind.family.method(run.method).uses_records:
+        problem = replace(problem, records=worker_records.load_records(kind.project))
     return replace(problem, unscored_gold=evidence.unscored_gold, predict=predict, predictions=evidence.predictions)
 
 

@@ -57,6 +57,7 @@ def list_calls(site):
         "post models/": ({"endpoint": idle.endpoint_id}, {"project_id": site.draft.pk}),
         "post stop/": (None, {"model_id": busy.pk}),
         **{f"post <model_id>/{step}/": (None, {"model_id": idle.pk}) for step in ("try", "start")},
+        "put worker-records/": ({"project": site.unpaid.pk}, {}),
         "post webhooks/": ({"url": "http://127.0.0.1:9/new"}, {}),
         "patch <webhook_id>/": ({"events": ["run.done"]}, {}),
         "post tokens/": ({"name": "new"}, {}),
