@@ -109,7 +109,7 @@ class Project(models.Model):
     last_embedding = models.PositiveBigIntegerField(default=0)
     show_suggestions = models.BooleanField(_("Show workers what a model suggests"), default=False)
     budget = models.PositiveIntegerField(_("Budget, in answers"), null=True, blank=True)
-    # Paid answers plus leases. It is kept only while there is a budget.
+    # Paid answers, leases and what lies in its purses; `budget.count_used` leaves those out. Kept only with a budget.
     budget_used = models.IntegerField(default=0)
 
     gold_share = models.FloatField(_("Share of hidden checks"), default=0, validators=_between(0, 0.5))
