@@ -9,6 +9,7 @@ import pandas as pd
 from inference.choice.base import Aggregator, check_choice, iteration_parameters
 from inference.choice.encoding import Answers, abbreviate_ids
 from inference.choice.numerics import TINY, safe_log
+from inference.choice.products import Products, suits_products
 from inference.family import InferenceError, Method, Parameter
 from inference.messages import gettext as _
 from inference.messages import gettext_noop
@@ -20,11 +21,19 @@ def class_scores(answers: Answers, posterior: np.ndarray, smoothing: float) -> n
 
 
 def _score_classes(answers: Answers, posterior: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    counts = np.maximum(counts, TINY)
     # Stored class by class, a tall table is far quicker to normalise.
-    scores = np.asfortranarray(answers.sum_over_answers(np.log(counts / counts.sum(axis=1, keepdims=True))))
-    scores += safe_log(np.ones(answers.n_tasks) @ posterior / answers.n_tasks)
+    scores = np.asfortranarray(answers.sum_over_answers(np.log(_find_chances(counts))))
+    scores += safe_log(_find_prevalence(posterior))
     return scores
+
+
+def _find_chances(counts: np.ndarray) -> np.ndarray:
+    counts = np.maximum(counts, TINY)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def _find_prevalence(posterior: np.ndarray) -> np.ndarray:
+    return np.ones(len(posterior)) @ posterior / len(posterior)
 
 
 @dataclass(eq=False)
@@ -63,10 +72,17 @@ class DawidSkene(Aggregator):
         return super().fit(data, true_labels, features=features)
 
     def estimate(self, answers: Answers) -> np.ndarray:
+        products = Products(answers) if suits_products(answers) else None
+
         def step(posterior: np.ndarray) -> np.ndarray:
             counts = answers.confusion_counts(posterior)
             if self.n_iter_ == 1 and self._initial_error is not None:
                 counts = self._apply_initial_error(answers, counts, self._initial_error)
+            elif products:
+                chances = _find_chances(counts + self.smoothing)
+                posterior, evidence = products.expect(chances, _find_prevalence(posterior))
+                self.loss_history_.append(float(evidence.sum()) / len(answers.task))
+                return posterior
             return self.expectation_step(_score_classes(answers, posterior, counts + self.smoothing))
 
         return self.iterate(step, answers.shares(), self.n_iter, self.tol)

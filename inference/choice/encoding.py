@@ -12,6 +12,8 @@ from inference.messages import gettext as _
 
 MAX_TABLE_CELLS = 100_000_000
 NO_GOLD = -1
+SAMPLE_ROWS = 50_000
+"""So many rows show whether a column repeats its objects."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +189,7 @@ def check_columns(frame: pd.DataFrame, names: tuple[str, ...]) -> None:
 
 def sorted_codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Each value's position among the sorted distinct values; -1 for a missing or blank one."""
-    codes, values = pd.factorize(column)
+    codes, values = _factorize(column)
     if isinstance(values, pd.CategoricalIndex):
         values = values.categories.take(values.codes)
     order = _sort_order(values)
@@ -220,7 +222,34 @@ def abbreviate_ids(ids: pd.Index) -> str:
 some_of = abbreviate_ids
 
 
+def _holds_python_texts(values: pd.Series | pd.Index) -> bool:
+    """Whether this is pandas' text type without pyarrow, whose own hashing, sorting and stripping are slow."""
+    return isinstance(values.dtype, pd.StringDtype) and values.dtype.storage == "python"
+
+
+def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """`pd.factorize`. Where repeated texts are one object, as `read_csv` makes them, each is read only once."""
+    if not _holds_python_texts(column):
+        return pd.factorize(column)
+    cells = np.asarray(column.array)
+    # The bytes of an array of objects are their addresses, whose last bits are 0 and would hash badly.
+    addresses = np.frombuffer(cells.tobytes(), np.intp) >> 3
+    sample = addresses[:SAMPLE_ROWS]
+    if len(pd.unique(sample)) > len(sample) / 2:
+        codes, texts = pd.factorize(cells)
+        return codes, pd.Index(texts, dtype=column.dtype)
+    # The hint keeps the hash table small enough for the cache.
+    object_codes, objects = pd.factorize(addresses, size_hint=1024)
+    row_of_object = np.empty(len(objects), np.intp)
+    row_of_object[object_codes] = np.arange(len(cells))
+    codes, texts = pd.factorize(cells[row_of_object])
+    return codes[object_codes], pd.Index(texts, dtype=column.dtype)
+
+
 def _sort_order(values: pd.Index) -> np.ndarray:
+    if _holds_python_texts(values):
+        texts = np.asarray(values.array).tolist()
+        return np.array(sorted(range(len(texts)), key=texts.__getitem__), np.intp)
     try:
         return values.argsort()
     except TypeError:  # Numbers mixed with text have no order of their own.
@@ -228,6 +257,9 @@ def _sort_order(values: pd.Index) -> np.ndarray:
 
 
 def _is_blank(values: pd.Index) -> np.ndarray:
+    if _holds_python_texts(values):
+        texts = np.asarray(values.array)
+        return (texts == "") | np.fromiter(map(str.isspace, texts), bool, len(texts))
     if values.dtype == object:
         return np.array([isinstance(value, str) and not value.strip() for value in values], bool)
     if pd.api.types.is_string_dtype(values):
@@ -249,8 +281,14 @@ def _blank_notices(task: pd.Series, blank: np.ndarray) -> list[str]:
 def _last_of_each_pair(task: np.ndarray, worker: np.ndarray, n_workers: int) -> np.ndarray:
     """The last row of each task and worker, ordered by task and then by worker."""
     pair = task.astype(np.int64) * n_workers + worker
-    order = np.argsort(pair, kind="stable")
-    pair = pair[order]
+    row_bits = len(pair).bit_length()
+    if int(pair.max()).bit_length() + row_bits < 64:
+        # Sorting numbers that end in their row is ten times as quick as a stable argsort of shuffled rows.
+        packed = np.sort(pair << row_bits | np.arange(len(pair)))
+        pair, order = packed >> row_bits, packed & (2**row_bits - 1)
+    else:
+        order = np.argsort(pair, kind="stable")
+        pair = pair[order]
     return order[np.append(pair[1:] != pair[:-1], True)]
 
 
