@@ -1,5 +1,7 @@
 """Settings come from the environment; docs/deployment.md lists them."""
 
+import os
+import re
 import ssl
 import warnings
 from datetime import timedelta
@@ -10,6 +12,7 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
 import crowdloom.celery  # noqa: F401 - Every process with these settings sends its jobs through this app.
@@ -159,6 +162,26 @@ AXES_CLIENT_IP_CALLABLE = "tasks_app.views.base.get_client_address"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+OIDC_ISSUER = env.str("CROWDLOOM_OIDC_ISSUER", "").rstrip("/")
+OIDC_CLIENT_ID = env.str("CROWDLOOM_OIDC_CLIENT_ID", "")
+# Not through `env`, which takes a value that begins with $ for another variable's name.
+OIDC_CLIENT_SECRET = os.environ.get("CROWDLOOM_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = env.str("CROWDLOOM_OIDC_NAME", "") or urlsplit(OIDC_ISSUER).hostname
+OIDC_SCOPES = env.str("CROWDLOOM_OIDC_SCOPES", "") or "openid profile email"
+OIDC_GROUPS_CLAIM = env.str("CROWDLOOM_OIDC_GROUPS_CLAIM", "") or "groups"
+OIDC_ROLES_CLAIM = env.str("CROWDLOOM_OIDC_ROLES_CLAIM", "") or OIDC_GROUPS_CLAIM
+# For each role, the values of that claim which give it.
+OIDC_ROLES = {
+    role: [value.strip() for value in env.list(f"CROWDLOOM_OIDC_{role.upper()}S", default=[])]
+    for role in ("admin", "requester", "worker")
+}
+PASSWORDS = env.parse_value(env.str("CROWDLOOM_PASSWORDS", "") or "on", bool)
+if OIDC_ISSUER and not OIDC_CLIENT_ID:
+    raise ImproperlyConfigured("CROWDLOOM_OIDC_ISSUER needs CROWDLOOM_OIDC_CLIENT_ID.")
+if OIDC_ISSUER and not re.match(r"https://.|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", OIDC_ISSUER):
+    raise ImproperlyConfigured("CROWDLOOM_OIDC_ISSUER must begin with https://, unless it is on this machine.")
+if not (PASSWORDS or OIDC_ISSUER):
+    raise ImproperlyConfigured("With CROWDLOOM_PASSWORDS off, nobody could sign in without CROWDLOOM_OIDC_ISSUER.")
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

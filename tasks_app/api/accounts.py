@@ -11,18 +11,29 @@ from rest_framework.response import Response
 
 from tasks_app.api.base import Endpoint
 from tasks_app.api.files import AnyAccept
+from tasks_app.api.serializers import LARGEST_ID
+from tasks_app.api.token_limits import Reach
 from tasks_app.models import ApiToken, AuditEvent, Role
 from tasks_app.services.ops import audit, monitoring
-from tasks_app.services.people import accounts
+from tasks_app.services.people import accounts, identities
 from tasks_app.services.people.access import Rule
 
 ROLES = [role for role in Role.values if role != Role.GUEST]
 
 
 class TokenShape(serializers.ModelSerializer):
+    project = serializers.IntegerField(
+        source="project_id",
+        min_value=1,
+        max_value=LARGEST_ID,
+        required=False,
+        allow_null=True,
+        help_text="Its only one.",
+    )
+
     class Meta:
         model = ApiToken
-        fields = ["id", "name", "created_at"]
+        fields = ["id", "name", "created_at", "project", "read_only", "expires_at"]
         read_only_fields = ["created_at"]
 
 
@@ -32,7 +43,7 @@ class NewToken(serializers.Serializer):
 
 
 class Tokens(Endpoint):
-    rule = Rule.MEMBER
+    rule, reach = Rule.MEMBER, Reach.ACCOUNTS
 
     @extend_schema(responses=TokenShape(many=True))
     def get(self, request: Request) -> Response:
@@ -40,12 +51,13 @@ class Tokens(Endpoint):
 
     @extend_schema(request=TokenShape, responses={201: NewToken})
     def post(self, request: Request) -> Response:
-        token, secret = accounts.create_token(self.user, self.read_input(TokenShape)["name"])
+        given = self.read_input(TokenShape)
+        token, secret = accounts.create_token(self.user, project=given.pop("project_id", None), **given)
         return Response({"id": token.pk, "token": secret}, 201)
 
 
 class OneToken(Endpoint):
-    rule = Rule.OWN
+    rule, reach = Rule.OWN, Reach.ACCOUNTS
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, token_id: int) -> Response:
@@ -62,7 +74,7 @@ class UserShape(serializers.Serializer):
 
 
 class Users(Endpoint):
-    rule = Rule.ADMIN
+    rule, reach = Rule.ADMIN, Reach.ACCOUNTS
 
     @extend_schema(responses=UserShape(many=True))
     def get(self, request: Request) -> Response:
@@ -80,7 +92,7 @@ class UserChange(serializers.Serializer):
 
 
 class OneUser(Endpoint):
-    rule = Rule.ADMIN
+    rule, reach = Rule.ADMIN, Reach.ACCOUNTS
 
     @extend_schema(request=UserChange, responses=UserShape)
     def patch(self, request: Request, user_id: int) -> Response:
@@ -97,11 +109,22 @@ class Link(serializers.Serializer):
 
 
 class PasswordLink(Endpoint):
-    rule = Rule.ADMIN
+    rule, reach = Rule.ADMIN, Reach.ACCOUNTS
 
     @extend_schema(request=None, responses=Link)
     def post(self, request: Request, user_id: int) -> Response:
+        """With passwords switched off, the link ties the account to a sign-in at the provider."""
         return Response({"path": accounts.password_link(accounts.people().get(pk=user_id), self.user)})
+
+
+class UserIdentity(Endpoint):
+    rule, reach = Rule.ADMIN, Reach.ACCOUNTS
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, user_id: int) -> Response:
+        """Untie the account from the sign-in provider."""
+        identities.unlink(accounts.people().get(pk=user_id), self.user)
+        return Response(status=204)
 
 
 class EventOut(serializers.ModelSerializer):

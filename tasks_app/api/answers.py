@@ -53,15 +53,17 @@ class Answers(Endpoint):
 
     @extend_schema(parameters=[AnswerQuery], responses=AnswerOut(many=True))
     def get(self, request: Request, project_id: int) -> Response:
-        """Answers, and skips that flag an item."""
+        """Answers, and skips that flag an item. For a reviewer, `reward` and `currency` are null."""
         query, rows = self.read_input(AnswerQuery), self.project.assignments.visible()
         rows = (
             review.list_answers(Item.on_record.get(project=project_id, pk=query["item"])) if "item" in query else rows
         )
         rows = rows.filter(worker=query["worker"]) if "worker" in query else rows
-        return self.reply_with_page(
+        reply = self.reply_with_page(
             rows.exclude(answer__isnull=True, flag="").select_related("task__item").order_by("pk"), AnswerOut
         )
+        self.hide_pay(reply.data["results"], ("reward", "currency"))
+        return reply
 
     @extend_schema(request=AnswersIn, responses={202: JobOut})
     def post(self, request: Request, project_id: int) -> Response:

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from tasks_app.api import idempotency
 from tasks_app.api.serializers import JobOut
+from tasks_app.api.token_limits import Reach, check_token
 from tasks_app.exchange.errors import excerpt
 from tasks_app.models import Job, Project, User
 from tasks_app.replies import pack_response
@@ -26,6 +27,7 @@ class Endpoint(GenericAPIView):
     rule: ClassVar[Rule]
     reading_rule: ClassVar[Rule | None] = None
     """For GET, where that is open to more people."""
+    reach: ClassVar[Reach] = Reach.USUAL
     user: User
     project: Project
     ignored_fields: Sequence[str] = ()
@@ -60,6 +62,8 @@ class Endpoint(GenericAPIView):
         super().initial(request, *args, **kwargs)
         assert isinstance(request.user, User)
         self.user = request.user
+        if self.user.token:
+            check_token(self.user.token, request.method, self.reach, kwargs)
         self.project = access.check(self.rule_for(request.method), self.user, kwargs.get("project_id"))
         check_storable(request.query_params)
         if key is not None:
@@ -86,6 +90,12 @@ class Endpoint(GenericAPIView):
 
     def reply_with_page(self, rows: QuerySet, serializer: type[serializers.Serializer]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+    def hide_pay(self, replies: Iterable[dict[str, Any]], fields: Iterable[str]) -> None:
+        """Make these fields null for a reviewer."""
+        if not access.manages(self.user, self.project):
+            for reply in replies:
+                reply.update(dict.fromkeys(fields))
 
     def reply_with_job(self, job: Job) -> Response:
         return Response(JobOut(job).data, 202)

@@ -33,7 +33,9 @@ def claim_key(request: Request, key: str) -> Attempt:
     if not 0 < len(key) <= LONGEST_KEY:
         raise Invalid(_("An Idempotency-Key has 1 to %(most)d characters.") % {"most": LONGEST_KEY})
     body = digest_fields(request.data) if _is_upload(request) else hashlib.sha256(request.body).hexdigest()  # type: ignore[arg-type]
-    attempt = Attempt(json.dumps(["api", request.user.pk, key]), json.dumps([request.get_full_path(), body]))
+    # A token for one project has keys of its own, since a reply to another token may tell of other projects.
+    limit = [only] if (only := getattr(request.user, "only_project", None)) else []
+    attempt = Attempt(json.dumps(["api", request.user.pk, key, *limit]), json.dumps([request.get_full_path(), body]))
     if first := attempt.claim():
         response = unpack_response(first)
         response["Idempotent-Replayed"] = "true"

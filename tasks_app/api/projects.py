@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from tasks_app.api.base import Endpoint
 from tasks_app.api.parsers import StorableJsonParser, StorableMultiPartParser
 from tasks_app.api.serializers import JobOut, ProjectShape, SavedProject
+from tasks_app.api.token_limits import Reach
 from tasks_app.errors import Invalid
 from tasks_app.kinds import KINDS, actions, kind_of
 from tasks_app.models import Invite, Job, Project
@@ -23,6 +24,7 @@ from tasks_app.services.people.access import Rule
 from tasks_app.services.results import dashboard, embedding, finishing, review
 from tasks_app.services.work import projects, visibility
 
+PAY_SETTINGS = ("reward", "currency", "budget")
 NEW_PROJECT = OpenApiExample(
     "A choice between two options",
     {
@@ -36,11 +38,17 @@ NEW_PROJECT = OpenApiExample(
 
 class Projects(Endpoint):
     rule, reading_rule = Rule.REQUESTER, Rule.SIGNED_IN
+    reach = Reach.ANY_PROJECT
 
     @extend_schema(responses=ProjectShape(many=True))
     def get(self, request: Request) -> Response:
         """The projects that you manage or review. Workers find theirs at `work/`."""
-        return self.reply_with_page(Project.objects.reviewed_by(self.user).order_by("-pk"), ProjectShape)
+        reply = self.reply_with_page(Project.objects.reviewed_by(self.user).order_by("-pk"), ProjectShape)
+        shown = {each["id"]: each for each in reply.data["results"]}
+        managed = Project.objects.managed_by(self.user).filter(pk__in=shown).values_list("pk", flat=True)
+        for pk in shown.keys() - set(managed):
+            shown[pk].update(dict.fromkeys(PAY_SETTINGS))
+        return reply
 
     @extend_schema(request=ProjectShape, responses={201: SavedProject}, examples=[NEW_PROJECT])
     def post(self, request: Request) -> Response:
@@ -57,7 +65,9 @@ class OneProject(Endpoint):
     serializer_class = ProjectShape
 
     def get(self, request: Request, project_id: int) -> Response:
-        return Response(ProjectShape(self.project).data)
+        """For a reviewer, `reward`, `currency` and `budget` are null."""
+        self.hide_pay([reply := ProjectShape(self.project).data], PAY_SETTINGS)
+        return Response(reply)
 
     @extend_schema(responses=SavedProject)
     def patch(self, request: Request, project_id: int) -> Response:
@@ -115,7 +125,9 @@ class Figures(Endpoint):
         run, audit = self.project.runs.succeeded().first(), review.measure_audit(self.project)
         progress = asdict(dashboard.measure_progress(self.project))
         figures = {name: str(value) if isinstance(value, Decimal) else value for name, value in progress.items()}
+        amounts = ["spent_by_currency", *(name for name, value in progress.items() if isinstance(value, Decimal))]
         figures["spent_by_currency"] = {name: str(amount) for name, amount in progress["spent_by_currency"].items()}
+        self.hide_pay([figures], amounts)
         figures |= {"finished": reason is not None, "finished_because": reason}
         figures["run_error"] = finishing.get_run_error(self.project)
         figures["embedding"] = (status := embedding.get_status(self.project)) and status._asdict()
@@ -143,7 +155,7 @@ class KindAction(Endpoint):
 
 
 class Kinds(Endpoint):
-    rule = Rule.SIGNED_IN
+    rule, reach = Rule.SIGNED_IN, Reach.ANY_PROJECT
 
     @extend_schema(responses=dict)
     def get(self, request: Request) -> Response:
@@ -183,7 +195,7 @@ class InviteShape(serializers.ModelSerializer):
 
 
 class Invites(Endpoint):
-    rule = Rule.MANAGES
+    rule, reach = Rule.MANAGES, Reach.INVITES
 
     @extend_schema(responses=InviteShape(many=True))
     def get(self, request: Request, project_id: int) -> Response:

@@ -1,8 +1,11 @@
-from typing import Any
+from datetime import timedelta
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
+from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from tasks_app.models import Role, User
@@ -51,6 +54,24 @@ class UserChangeForm(forms.Form):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label=_("What the token is for"), max_length=100)
+    project = forms.TypedChoiceField(label=_("Project"), coerce=int, empty_value=None, required=False)
+    days = forms.IntegerField(
+        label=_("Expires after, in days"), min_value=1, max_value=3650, required=False, help_text=_("Empty for never.")
+    )
+    read_only = forms.BooleanField(label=_("Only for reading"), required=False)
+
+    def __init__(self, user: User, *given: Any) -> None:
+        super().__init__(*given)
+        self.user = user
+        titles = accounts.list_token_projects(user).order_by("-pk").values_list("pk", "title")
+        choices = [(pk, f"{Truncator(title).chars(60)} (#{pk})") for pk, title in titles]
+        cast(forms.ChoiceField, self.fields["project"]).choices = [("", _("All my projects")), *choices]
+
+    def save(self) -> str:
+        """Make the token, and return its secret."""
+        fields = dict(self.cleaned_data)
+        expires_at = timezone.now() + timedelta(days=days) if (days := fields.pop("days")) else None
+        return accounts.create_token(self.user, expires_at=expires_at, **fields)[1]
 
 
 class PasswordResetForm(auth_forms.SetPasswordForm):

@@ -1,6 +1,6 @@
 """Tables and their constraints. Workflows live in `tasks_app.services`."""
 
-from tasks_app.models.accounts import ApiToken, Role, User
+from tasks_app.models.accounts import ApiToken, Identity, Role, User
 from tasks_app.models.audit import AuditEvent
 from tasks_app.models.certificates import Certificate, CoveredLabel
 from tasks_app.models.embeddings import Embedding
@@ -13,6 +13,14 @@ from tasks_app.models.projects import Invite, Project
 from tasks_app.models.replies import StoredReply
 from tasks_app.models.runs import Label, Run, WorkerScore
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
+from tasks_app.models.teams import (
+    Group,
+    GroupAccess,
+    GroupMember,
+    HeldQualification,
+    ProjectQualification,
+    Qualification,
+)
 from tasks_app.models.webhooks import Delivery, Webhook
 from tasks_app.models.workers import Participation, Worker
 
@@ -27,6 +35,11 @@ __all__ = [
     "Embedding",
     "Feed",
     "FeedEntry",
+    "Group",
+    "GroupAccess",
+    "GroupMember",
+    "HeldQualification",
+    "Identity",
     "Invite",
     "Item",
     "Job",
@@ -40,6 +53,8 @@ __all__ = [
     "Payout",
     "PayoutLine",
     "Project",
+    "ProjectQualification",
+    "Qualification",
     "Role",
     "Run",
     "StoredReply",

@@ -32,20 +32,34 @@ class ProjectQuerySet(models.QuerySet["Project"]):
     def live(self) -> "ProjectQuerySet":
         return self.filter(deleted_at=None)
 
-    def managed_by(self, user: User) -> "ProjectQuerySet":
+    def _in_reach(self, user: User) -> "ProjectQuerySet":
+        return self.filter(pk=user.only_project) if user.only_project else self
+
+    def owned_by(self, user: User) -> "ProjectQuerySet":
+        managed = self.managed_by(user)
+        return managed if user.is_admin else managed.filter(owner=user)
+
+    def ever_managed_by(self, user: User) -> "ProjectQuerySet":
+        """Like `managed_by`, with the deleted ones."""
         if user.is_admin:
-            return self.live()
-        return self.live().filter(owner=user) if user.is_requester else self.none()
+            return self._in_reach(user).all()
+        own = models.Q(owner=user) | models.Q(pk__in=user.co_owned.values("pk"))
+        return self._in_reach(user).filter(own) if user.is_requester else self.none()
+
+    def managed_by(self, user: User) -> "ProjectQuerySet":
+        return self.live().ever_managed_by(user)
 
     def reviewed_by(self, user: User) -> "ProjectQuerySet":
-        return self.managed_by(user) | self.live().filter(pk__in=user.collaborations.values("pk"))
+        return self.managed_by(user) | self.live()._in_reach(user).filter(pk__in=user.collaborations.values("pk"))
 
     def worked_by(self, user: User) -> "ProjectQuerySet":
         """Projects that the user has joined, or may join without an invite."""
-        allowed = models.Q(pk__in=user.workers.values("project"))
+        allowed = models.Q(pk__in=user.workers.filter(through_team=False).values("project"))
         if not user.is_guest:
-            allowed |= models.Q(access=Project.Access.OPEN) & ~models.Q(state=Project.State.DRAFT)
-        return self.live().filter(allowed) | self.managed_by(user)
+            by_group = user.memberships.filter(group__access__isnull=False).values("group__access__project")
+            offered = models.Q(access=Project.Access.OPEN) | models.Q(pk__in=by_group)
+            allowed |= offered & ~models.Q(state=Project.State.DRAFT)
+        return self.live()._in_reach(user).filter(allowed) | self.managed_by(user)
 
 
 class Project(models.Model):
@@ -60,6 +74,8 @@ class Project(models.Model):
         OPEN = "open", _("Anyone who is signed in")
 
     owner = models.ForeignKey(User, models.PROTECT, related_name="projects")
+    co_owners = models.ManyToManyField(User, related_name="co_owned", blank=True)
+    # Pages call them reviewers.
     collaborators = models.ManyToManyField(User, related_name="collaborations", blank=True)
     title = models.CharField(_("Title"), max_length=200)
     kind = models.CharField(max_length=32)
@@ -155,6 +171,13 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.pk])
+
+    def is_owned_by(self, user: User) -> bool:
+        """Admins count as owners."""
+        return user.is_admin or (user.is_requester and self.owner_id == user.pk)
+
+    def is_managed_by(self, user: User) -> bool:
+        return self.is_owned_by(user) or (user.is_requester and self.co_owners.filter(pk=user.pk).exists())
 
     @property
     def is_draft(self) -> bool:

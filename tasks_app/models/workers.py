@@ -47,6 +47,10 @@ class Worker(Importable):
     # Set when a requester undoes a pause, so that no rule pauses them again.
     trusted = models.BooleanField(default=False)
     invite = models.ForeignKey(Invite, models.SET_NULL, null=True, blank=True, related_name="workers")
+    # They came in by a group or as a manager, and have access only while one of those holds.
+    through_team = models.BooleanField(default=False)
+    # Their next lease checks their groups and qualifications: see `services/work/admission.py`.
+    access_in_doubt = models.BooleanField(default=False)
     # Of a Prolific participant: the submission whose link they opened last.
     participation = models.ForeignKey("Participation", models.SET_NULL, null=True, blank=True, related_name="+")
     # Of an anonymised worker: a keyed digest of who they were, to know them if they come back.

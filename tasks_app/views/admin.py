@@ -1,7 +1,7 @@
 """Users, roles and the audit log."""
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -11,9 +11,10 @@ from tasks_app.forms.accounts import ROLE_CHOICES, NewUserForm, UserChangeForm
 from tasks_app.forms.base import refusals_as_form_errors
 from tasks_app.models import AuditEvent, Role
 from tasks_app.services.ops import audit
-from tasks_app.services.people import accounts
+from tasks_app.services.people import accounts, identities
 from tasks_app.services.people.access import Rule
 from tasks_app.views.base import BOTH, POST, Request, page, paginate, parse_int, redirect_back
+from tasks_app.views.provider import describe_provider
 
 
 @page(Rule.ADMIN, BOTH)
@@ -24,10 +25,15 @@ def users(request: Request) -> HttpResponse:
             linked, form = accounts.create_user(**form.cleaned_data, actor=request.user), NewUserForm()
     elif "link" in request.POST:
         linked = accounts.people().get(pk=parse_int(request.POST["link"]))
+    elif "unlink" in request.POST:
+        identities.unlink(accounts.people().get(pk=parse_int(request.POST["unlink"])), request.user)
+        messages.success(request, _("Saved."))
+        return redirect_back(request)
     people = accounts.people().filter(username__icontains=request.GET.get("q", "")).order_by("username")
+    people = people.annotate(is_tied=Exists(identities.list_current().filter(user=OuterRef("pk"))))
     link = linked and request.build_absolute_uri(accounts.password_link(linked, request.user))
     context = {"form": form, "page": paginate(request, people), "roles": ROLE_CHOICES, "linked": linked, "link": link}
-    return render(request, "admin/users.html", context)
+    return render(request, "admin/users.html", context | describe_provider(request))
 
 
 @page(Rule.ADMIN, POST)

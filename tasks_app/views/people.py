@@ -14,12 +14,13 @@ from tasks_app.forms.pay import BonusForm
 from tasks_app.forms.projects import CollaboratorForm, StudyForm
 from tasks_app.kinds import kind_of
 from tasks_app.models import LedgerEntry, Project, Worker
-from tasks_app.services.people import balances, ledger, membership, workers
+from tasks_app.services.people import access, balances, ledger, membership, workers
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import dashboard
 from tasks_app.views import charts
 from tasks_app.views.base import BOTH, POST, Request, page, paginate, parse_int, redirect_back, render_project_page
 from tasks_app.views.quality import describe_quality
+from tasks_app.views.teams import describe_team
 
 
 @page(Rule.REVIEWS)
@@ -28,6 +29,8 @@ def worker_list(request: Request, project: Project) -> HttpResponse:
     table = dashboard.list_scored_workers(project, project.runs.succeeded().only("project").first(), order)
     titles = [_("Worker"), _("Answers"), _("Accuracy"), _("On gold"), _("Seconds each"), _("Pay per hour")]
     columns = list(zip(dashboard.WORKER_ORDERS, titles, strict=True))
+    if not access.manages(request.user, project):
+        columns = [column for column in columns if column[0] != "hourly_pay"]
     shown = paginate(request, table)
     rows = [(each, describe_quality(each.quality, each.answers, each.details)) for each in shown]
     context = {"page": shown, "rows": rows, "order": order, "columns": columns}
@@ -90,6 +93,5 @@ def share(request: Request, project: Project) -> HttpResponse:
     if request.method == "POST" and not study.errors and not collaborator.errors:
         return redirect("share", project.pk)
     invites = project.invites.filter(revoked_at=None).order_by("pk")
-    return render_project_page(
-        request, project, "share", "share", invites=invites, study=study, collaborator=collaborator
-    )
+    context = {"invites": invites, "study": study, "collaborator": collaborator} | describe_team(project, request.user)
+    return render_project_page(request, project, "share", "share", **context)

@@ -25,6 +25,7 @@ from tasks_app.models import (
     WorkerScore,
 )
 from tasks_app.models.media import list_files
+from tasks_app.models.projects import ProjectQuerySet
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.bulk import delete_in_batches, row_batches
 from tasks_app.services.ops.jobs import job_handler, start_job
@@ -49,7 +50,7 @@ def delete(project: Project, user: User) -> None:
     audit.record(DELETED, user, project, title=project.title)
 
 
-def list_deleted() -> QuerySet[Project]:
+def list_deleted() -> ProjectQuerySet:
     """Those that someone deleted. An archive that is still being opened has a `deleted_at` too."""
     by_someone = AuditEvent.objects.filter(project=OuterRef("pk"), action=DELETED)
     return Project.objects.filter(Exists(by_someone), deleted_at__isnull=False)
@@ -58,7 +59,7 @@ def list_deleted() -> QuerySet[Project]:
 def list_restorable(user: User) -> QuerySet[Project]:
     """Those that the user can still restore."""
     deleted = list_deleted().filter(deleted_at__gt=timezone.now() - UNDO_PERIOD).order_by("-deleted_at")
-    return deleted if user.is_admin else deleted.filter(owner=user)
+    return deleted.ever_managed_by(user)
 
 
 def restore(project: Project, user: User) -> None:
@@ -97,7 +98,7 @@ def purge(job: Job) -> None:
 
 
 def _keep_only_the_books(project: Project) -> None:
-    """Keep the ledger, the payouts, the workers whom they name, and the project's title, owner and currency."""
+    """Keep the ledger, the payouts, the workers whom they name, and the project's title, owners and currency."""
     for relation in Project._meta.related_objects:
         model: Any = relation.related_model
         if relation.on_delete is CASCADE and model not in (LedgerEntry, Payout, Worker):

@@ -2,13 +2,17 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.encoding import force_bytes
 from django.utils.http import urlsafe_base64_encode
@@ -16,16 +20,21 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tasks_app.errors import Conflict, Invalid
-from tasks_app.models import ApiToken, Role, User
+from tasks_app.exchange.errors import excerpt
+from tasks_app.models import ApiToken, AuditEvent, Project, Role, User
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.statements import Select
+from tasks_app.services.work import admission
 
 ACCOUNT_STOPPED = gettext_lazy("An admin has stopped this account. Ask them if you need it back.")
 _TOKEN_HOLDER = Select(
-    """SELECT {} FROM tasks_app_user u
-    WHERE u.is_active AND u.id = (SELECT user_id FROM tasks_app_apitoken WHERE digest = %(digest)s)""",
+    """SELECT {} FROM tasks_app_apitoken t JOIN tasks_app_user u ON u.id = t.user_id
+    WHERE t.digest = %(digest)s AND u.is_active""",
     u=User,
+    t=ApiToken,
 )
+MOST_NAMES = 5000
+MOST_NAMES_QUOTED = 10
 
 
 def _describe_role_given(details: dict[str, Any]) -> str:
@@ -43,11 +52,22 @@ def _describe_role_changed(details: dict[str, Any]) -> str:
     return " ".join(sentences) % (details | {name: Role(details[name]).label for name in ("before", "role")})
 
 
+def _describe_token_made(details: dict[str, Any]) -> str:
+    sentences = [_("Made the API token “%(name)s”.") % details]
+    if details.get("for_project"):
+        sentences.append(_("It is limited to this project."))
+    if details.get("read_only"):
+        sentences.append(_("It can only read."))
+    if details.get("expires"):
+        sentences.append(_("It expires on %(expires)s.") % details)
+    return " ".join(sentences)
+
+
 ROLE_GIVEN = audit.declare("role given", _describe_role_given)
 ROLE_CHANGED = audit.declare("role changed", _describe_role_changed)
 LINK_MADE = audit.declare("password link made", gettext_lazy("Made a link that sets the password of %(name)s."))
 PASSWORD_SET = audit.declare("password set", gettext_lazy("Set a new password."))
-TOKEN_MADE = audit.declare("token made", gettext_lazy("Made the API token “%(name)s”."))
+TOKEN_MADE = audit.declare("token made", _describe_token_made)
 TOKEN_REVOKED = audit.declare("token revoked", gettext_lazy("Revoked the API token “%(name)s”."))
 
 
@@ -74,18 +94,46 @@ def check_admin_remains(user: User, role: str, is_active: bool) -> None:
         raise Conflict(_("This is the only admin. Make someone else an admin first."))
 
 
-@transaction.atomic
-def change_user(actor: User, user: User, role: str, is_active: bool) -> None:
-    check_admin_remains(user, role, is_active)
-    if (user.role, user.is_active) != (role, is_active):
-        before = {"before": user.role, "was_active": user.is_active}
-        audit.record(ROLE_CHANGED, actor, None, name=user.username, role=role, active=is_active, **before)
-    user.role, user.is_active = role, is_active
-    user.save(update_fields=["role", "is_active"])
+def change_user(actor: User | None, user: User, role: str, is_active: bool) -> None:
+    # Someone who no longer manages a project needs a group and its qualifications to work on it, like anyone else.
+    with admission.withdrawing(user.workers.all()):
+        check_admin_remains(user, role, is_active)
+        if (user.role, user.is_active) != (role, is_active):
+            before = {"before": user.role, "was_active": user.is_active}
+            audit.record(ROLE_CHANGED, actor, None, name=user.username, role=role, active=is_active, **before)
+        user.role, user.is_active = role, is_active
+        user.save(update_fields=["role", "is_active"])
 
 
 def people() -> QuerySet[User]:
     return User.objects.exclude(role=Role.GUEST)
+
+
+def find_person(username: str) -> User:
+    if user := people().filter(username__iexact=username).first():
+        return user
+    raise Invalid(_("There is no user called “%(name)s”.") % {"name": username}, field="username")
+
+
+def find_people(usernames: Iterable[str]) -> list[User]:
+    """The users with these names, in any letter case, or a refusal that quotes the unknown ones."""
+    wanted = {name.lower(): name for name in usernames}
+    if not 0 < len(wanted) <= MOST_NAMES:
+        raise Invalid(_("Give 1 to %(most)d user names.") % {"most": MOST_NAMES}, field="usernames")
+    # SQLite lowers only ASCII letters, so the names are also looked for as they were typed.
+    named = people().alias(lowered=Lower("username")).filter(Q(lowered__in=wanted) | Q(username__in=wanted.values()))
+    found = {user.username.lower(): user for user in named}
+    if unknown := [excerpt(name) for lowered, name in wanted.items() if lowered not in found]:
+        quoted = ", ".join(unknown[:MOST_NAMES_QUOTED]) + (" …" if len(unknown) > MOST_NAMES_QUOTED else "")
+        message = _("Nothing was changed, because these are no user names: %(names)s")
+        raise Invalid(message % {"names": quoted}, field="usernames")
+    return list(found.values())
+
+
+def record_for_each(action: str, actor: User | None, users: Iterable[User], **details: Any) -> None:
+    """An audit event for each of the users, so that searching the log by a name finds it."""
+    events = [AuditEvent(action=action, user=actor, details={"name": user.username, **details}) for user in users]
+    AuditEvent.objects.bulk_create(events)
 
 
 def password_link(user: User, actor: User | None) -> str:
@@ -119,11 +167,23 @@ def _digest(secret: str) -> str:
 
 
 @transaction.atomic
-def create_token(user: User, name: str) -> tuple[ApiToken, str]:
-    """The secret is returned here and never again."""
-    secret = secrets.token_hex(24)
-    audit.record(TOKEN_MADE, user, name=name)
-    return user.tokens.create(name=name, digest=_digest(secret)), secret
+def create_token(
+    user: User, name: str, project: int | None = None, read_only: bool = False, expires_at: datetime | None = None
+) -> tuple[ApiToken, str]:
+    """The secret is returned here and never again. The limits only take away from what the user may do."""
+    only = list_token_projects(user).filter(pk=project).first() if project else None
+    if project and not only:
+        raise Invalid(_("You have no project with this id."), field="project")
+    if expires_at and expires_at <= timezone.now():
+        raise Invalid(_("That time has passed."), field="expires_at")
+    secret, expires = secrets.token_hex(24), expires_at and expires_at.date().isoformat()
+    audit.record(TOKEN_MADE, user, only, name=name, for_project=bool(only), read_only=read_only, expires=expires)
+    limits = {"project": only, "read_only": read_only, "expires_at": expires_at}
+    return user.tokens.create(name=name, digest=_digest(secret), **limits), secret
+
+
+def list_token_projects(user: User) -> QuerySet[Project]:
+    return Project.objects.reviewed_by(user) | Project.objects.worked_by(user)
 
 
 @transaction.atomic
@@ -138,5 +198,8 @@ def is_stopped_users_token(secret: str) -> bool:
 
 
 def user_with_token(secret: str) -> User | None:
-    found = _TOKEN_HOLDER.first(digest=_digest(secret))
-    return found[0] if found else None
+    """The user, with the token in `user.token`. It may have expired."""
+    if not (found := _TOKEN_HOLDER.first(digest=_digest(secret))):
+        return None
+    user, user.token = found
+    return user

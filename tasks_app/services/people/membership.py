@@ -1,4 +1,4 @@
-"""Who belongs to a project: invites, study links and collaborators."""
+"""Who belongs to a project: invites, study links and reviewers, whom the API calls collaborators."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tasks_app.errors import Conflict, Gone, Invalid
-from tasks_app.models import Invite, Project, Role, User
+from tasks_app.models import Invite, Project, User
 from tasks_app.services.ops import audit
+from tasks_app.services.people import accounts
 
 INVITE_MADE = audit.declare("invite made", gettext_lazy("Made a link by which workers join."))
 INVITE_REVOKED = audit.declare("invite revoked", gettext_lazy("Revoked a link by which workers join."))
-COLLABORATOR_ADDED = audit.declare("collaborator added", gettext_lazy("Added %(name)s as a collaborator."))
-COLLABORATOR_REMOVED = audit.declare("collaborator removed", gettext_lazy("Removed the collaborator %(name)s."))
+COLLABORATOR_ADDED = audit.declare("collaborator added", gettext_lazy("Added %(name)s as a reviewer."))
+COLLABORATOR_REMOVED = audit.declare("collaborator removed", gettext_lazy("Removed the reviewer %(name)s."))
 
 
 def get_live_invite(token: str, for_study: bool) -> Invite:
@@ -58,9 +59,7 @@ def revoke_invite(invite: Invite, actor: User) -> None:
 
 
 def add_collaborator(project: Project, actor: User, username: str) -> User:
-    user = User.objects.exclude(role=Role.GUEST).filter(username__iexact=username).first()
-    if user is None:
-        raise Invalid(_("There is no user called “%(name)s”.") % {"name": username}, field="username")
+    user = accounts.find_person(username)
     project.collaborators.add(user)
     audit.record(COLLABORATOR_ADDED, actor, project, name=user.username)
     return user

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from tasks_app.models import Role, User, Worker
+from tasks_app.models import HeldQualification, Role, User, Worker
 from tasks_app.models.projects import random_token
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.bulk import batches
@@ -59,6 +59,8 @@ def anonymise(worker: Worker, actor: User) -> None:
             worker.identity_digest = digest_identity(project, worker.origin, identity)
             worker.name = worker.source_name = _("anonymous-%(code)s") % {"code": random_token()[:8]}
             hide_sessions(worker)
+        # They keep what they earned here, but it no longer says where.
+        HeldQualification.objects.filter(user=account, earned_in=project).update(earned_in=None)
         worker.user = None
         worker.save(update_fields=["name", "source_name", "user", "identity_digest"])
         queue.end_lease(worker)

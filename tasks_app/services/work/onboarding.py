@@ -1,7 +1,11 @@
 """A new worker's way in: the training round, then the entry test."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from statistics import fmean
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,14 +13,28 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from tasks_app.kinds import kind_of
-from tasks_app.models import Assignment, Item, Project, User, Worker
+from tasks_app.kinds.base import Kind
+from tasks_app.models import (
+    Assignment,
+    HeldQualification,
+    Item,
+    Project,
+    ProjectQualification,
+    Qualification,
+    User,
+    Worker,
+)
 from tasks_app.models.workers import TEST_FAILED
 from tasks_app.services.ops import audit
+from tasks_app.services.ops.bulk import as_sql_list
 
 TEST_UNMARKED = gettext_noop(
     "Too many tasks of the entry test were reported for it to be marked. The requester will look at the reports."
 )
 STOPPED_BY_TEST = audit.declare("test not passed", gettext_lazy("Paused %(worker)s after the entry test."))
+EARNED = audit.declare(
+    "qualification earned", gettext_lazy("%(worker)s passed the entry test, and earned “%(qualification)s”.")
+)
 REMARKED = audit.declare(
     "test marked again", gettext_lazy("Lifted the pause of %(worker)s: a correction changed their entry test's mark.")
 )
@@ -37,6 +55,9 @@ class Marks:
     def is_failing(self, project: Project) -> bool:
         return bool(self.scores) and fmean(self.scores) < project.pass_mark - 1e-9
 
+    def is_passing(self, project: Project) -> bool:
+        return len(self.scores) >= max(self.reports, 1) and not self.is_failing(project)
+
 
 def get_first_stage(project: Project) -> Worker.Stage:
     return Worker.Stage.TRAINING if project.training else Worker.Stage.TEST
@@ -44,12 +65,18 @@ def get_first_stage(project: Project) -> Worker.Stage:
 
 def mark_test(worker: Worker) -> Marks:
     """Mark against the gold as verdicts have corrected it. A task that was skipped without a report is wrong."""
-    kind, scores, reports = kind_of(worker.project), [], 0
-    tasks = worker.assignments.filter(purpose=Assignment.Purpose.TEST, task__item__gold__isnull=False)
+    return _mark(kind_of(worker.project), _list_test_answers(worker.assignments.all()))
+
+
+def _list_test_answers(assignments: QuerySet[Assignment]) -> Any:
+    tasks = assignments.filter(purpose=Assignment.Purpose.TEST, task__item__gold__isnull=False)
     given = tasks.exclude(state__in=[Assignment.State.EXPIRED, Assignment.State.LEASED])
-    for answer, flag, gold, verdict in given.values_list(
-        "answer", "flag", "task__item__gold", "task__item__verdict__value"
-    ):
+    return given.values_list("worker__user", "answer", "flag", "task__item__gold", "task__item__verdict__value")
+
+
+def _mark(kind: Kind, test_answers: Iterable[tuple[Any, ...]]) -> Marks:
+    scores, reports = [], 0
+    for _user, answer, flag, gold, verdict in test_answers:
         if flag:
             reports += 1
         else:
@@ -67,9 +94,40 @@ def finish_test(worker: Worker, marks: Marks) -> None:
     pause = {"status": Worker.Status.PAUSED, "status_reason": reason} if reason else {}
     with transaction.atomic():
         active = Worker.objects.filter(pk=worker.pk, status=Worker.Status.ACTIVE)
-        if active.update(stage=Worker.Stage.WORK, **pause) and pause:
+        has_ended = active.update(stage=Worker.Stage.WORK, **pause)
+        if has_ended and pause:
             audit.record(STOPPED_BY_TEST, None, worker.project, worker=worker.pk)
+        elif has_ended and marks.is_passing(worker.project):
+            _grant_qualifications(worker)
     worker.refresh_from_db(fields=["stage", "status", "status_reason"])
+
+
+def _grant_qualifications(worker: Worker) -> None:
+    if worker.origin != Worker.Origin.ACCOUNT or not worker.user_id:
+        return
+    granted = worker.project.qualifications.filter(use=ProjectQualification.Use.GRANTED)
+    for each in granted.select_related("qualification"):
+        if grant_earned(worker.project, each.qualification, [worker.user_id]):
+            audit.record(EARNED, None, worker.project, worker=worker.pk, qualification=each.qualification.name)
+
+
+def grant_earned(project: Project, qualification: Qualification, user_ids: list[int]) -> int:
+    """Grant it to those who have never had it, and count them."""
+    known = set(qualification.holders.filter(user__in=as_sql_list(user_ids)).values_list("user", flat=True))
+    new = [
+        HeldQualification(qualification=qualification, user_id=pk, earned_in=project)
+        for pk in user_ids
+        if pk not in known
+    ]
+    return len(HeldQualification.objects.bulk_create(new, ignore_conflicts=True))
+
+
+def list_passed(project: Project, workers: QuerySet[Worker]) -> list[int]:
+    """The user ids of those whose finished entry test passes today. Being reinstated after failing is no pass."""
+    finished = workers.filter(origin=Worker.Origin.ACCOUNT, user__isnull=False, stage=Worker.Stage.WORK)
+    given = project.assignments.filter(worker__in=finished.exclude(status=Worker.Status.EXCLUDED))
+    kind, rows = kind_of(project), _list_test_answers(given).order_by("worker").iterator()
+    return [user for user, own in groupby(rows, itemgetter(0)) if _mark(kind, own).is_passing(project)]
 
 
 def mark_tests_again(item: Item, actor: User | None) -> None:
