@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tasks_app.api.base import Endpoint
+from tasks_app.api.token_limits import Reach
 from tasks_app.errors import Refusal
 from tasks_app.models import Assignment, Project
 from tasks_app.services.people import membership
@@ -147,7 +148,7 @@ class Offer(serializers.ModelSerializer):
 
 
 class Offers(Endpoint):
-    rule = Rule.SIGNED_IN
+    rule, reach = Rule.SIGNED_IN, Reach.ANY_PROJECT
 
     @extend_schema(responses=Offer(many=True))
     def get(self, request: Request) -> Response:

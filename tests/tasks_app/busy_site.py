@@ -15,6 +15,7 @@ from tasks_app.services.people import accounts
 from tests.tasks_app.chatting import add_idle_model
 from tests.tasks_app.doing import Managed, Person, picture, work_off
 from tests.tasks_app.paying import approve_all, give_bonus, open_copy
+from tests.tasks_app.teaming import add_team
 
 PASSWORD = "a long enough phrase"
 ANSWERS = "task,worker,label\ni0,w1,yes\ni1,w1,no\n"
@@ -69,6 +70,7 @@ def build_site():
     add_idle_model(live)
     webhook = live.row.webhooks.create(url="http://127.0.0.1:9/", encrypted_secret=make_encrypted_secret())
     webhook.deliveries.create(event="run.done", body="{}", state="failed")
+    add_team(live, worker)
     keyphrase = _build_projects_with_actions(admin, worker)
     return Site(admin, worker, collaborator, outsider, live, unpaid, open_copy(unpaid), draft, deleted, keyphrase)
 

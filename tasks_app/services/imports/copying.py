@@ -10,6 +10,7 @@ from tasks_app.models import Item, Job, Project, User
 from tasks_app.services.imports.importing import Import
 from tasks_app.services.ops.bulk import object_batches
 from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
+from tasks_app.services.people import qualifications
 from tasks_app.services.work.projects import EDITABLE_FIELDS, create_project
 
 Converter = Callable[[Project, list[Item]], list[Item]]
@@ -33,6 +34,7 @@ def duplicate_project(project: Project, user: User, converter: Converter | None 
     title = _("Copy of %(title)s") % {"title": project.title}
     fields = {name: getattr(project, name) for name in EDITABLE_FIELDS} | {"title": title[:200], "kind": project.kind}
     copy = create_project(user, **fields | changes, columns=project.columns)
+    qualifications.copy_requirements(project, copy)
     if copy.kind == project.kind:
         copy.curation, copy.illustrations = project.curation, project.illustrations
         copy.former_options, copy.records_from = project.former_options, project

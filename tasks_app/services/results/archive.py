@@ -58,7 +58,7 @@ TABLES: dict[str, tuple[Any, str]] = {
 }
 _LOCAL = {
     "id", "project", "imported_by", "user", "job", "invite", "participation", "identity_digest", "cursors",
-    "sequence", "taken",
+    "sequence", "taken", "through_team", "access_in_doubt",
 }  # fmt: skip
 
 

@@ -50,7 +50,8 @@ _HEAD_OF_BAND = """(
 )"""
 _SPEND = """UPDATE tasks_app_project SET budget_used = budget_used + 1
     WHERE id = %(id)s AND (budget IS NULL OR budget_used < budget) RETURNING id"""
-_HOLD_WORKER = "UPDATE tasks_app_worker SET {} WHERE id = %(id)s AND status = 'active' RETURNING id"
+_HOLD_WORKER = """UPDATE tasks_app_worker SET {}
+    WHERE id = %(id)s AND status = 'active' AND NOT access_in_doubt RETURNING id"""
 _NOTE_LEASE = "cursors = %(cursors)s, stage = %(stage)s, leases_taken = leases_taken + 1"
 _TAKE_PLACE = f"""UPDATE tasks_app_task SET taken = taken + 1
     WHERE id = %(id)s AND taken < cap AND band <> {Band.DECIDED:d} RETURNING id"""

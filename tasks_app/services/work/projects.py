@@ -5,7 +5,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from tasks_app.errors import Conflict, Invalid
+from tasks_app.errors import Conflict, Denied, Invalid
 from tasks_app.kinds import KINDS, kind_of
 from tasks_app.models import Job, ModelWorker, Project, User
 from tasks_app.models.displays import Display
@@ -35,6 +35,8 @@ TASKS_CHANGED_AT_ONCE = 20_000
 
 
 def create_project(owner: User, kind: str, **fields: Any) -> Project:
+    if owner.only_project:
+        raise Denied(_("A token that is limited to one project cannot make another."), code="token_limited")
     if kind not in KINDS:
         raise Invalid(_("Choose a kind from: %(kinds)s.") % {"kinds": ", ".join(KINDS)}, field="kind")
     project = Project(owner=owner, kind=kind, **(KINDS[kind].defaults | fields))

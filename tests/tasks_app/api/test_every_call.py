@@ -14,6 +14,7 @@ from tests.tasks_app.busy_site import (
     watch_writes,
 )
 from tests.tasks_app.doing import OPTIONS
+from tests.tasks_app.teaming import list_team_calls, list_team_ids
 from tests.tasks_app.views.test_access import routes
 
 WORKERS_CALLS = ("assignments/", "/next/", "/study/", "/join/")
@@ -34,6 +35,7 @@ def list_calls(site):
         "post from-archive/": ({"file": (site.draft.export("archive.zip"), "a.zip")}, {}),
         "post reject/": ({"worker": site.live.row.workers.get(user=site.worker.user).pk, "reason": "Careless"}, {}),
         "post collaborators/": ({"username": "outsider"}, {}),
+        **list_team_calls(),
         "post exports/": ({"name": "labels.csv"}, {}),
         "post items/": ([{"data": {"text": "new"}}], {}),
         "post items/remove/": ({"ids": ["i0"]}, {}),
@@ -82,6 +84,7 @@ def list_usual_ids(site):
         "webhook_id": live.webhooks.get().pk,
         "delivery_id": live.webhooks.get().deliveries.get().pk,
         "name": "candidates",
+        **list_team_ids(live, site.worker),
     }
 
 

@@ -42,6 +42,8 @@ TYPED = {
     "amount": "1",
     "title": "Typed",
     "ids": "i0",
+    "usernames": "outsider",
+    "requester": "colleague",
     "url": "http://127.0.0.1/v1",
 }
 TYPED_AT = {
