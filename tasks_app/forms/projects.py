@@ -28,9 +28,17 @@ BROWSER_DEFAULTS = {
 
 class ProjectForm(forms.ModelForm):
     target_confidence = PercentField(
-        _("Target confidence, in %"), 1, 100, _("Higher is surer, and costs more answers.")
+        _("Target confidence, in %"),
+        1,
+        100,
+        _("With early stopping, a task ends once its label is this sure. A higher target costs more answers."),
     )
-    gold_share = PercentField(_("Share of hidden checks, in %"), 0, 50, _("Items with gold, mixed in unnoticed."))
+    gold_share = PercentField(
+        _("Share of hidden checks, in %"),
+        0,
+        50,
+        _("Items whose right answer you gave (gold) are mixed in, to test workers."),
+    )
     pass_mark = PercentField(_("Pass mark, in %"), 0, 100)
     shown_columns = forms.MultipleChoiceField(
         label=_("Columns that workers see"),
@@ -42,13 +50,13 @@ class ProjectForm(forms.ModelForm):
     class Meta:
         model = Project
         fields = [name for name in EDITABLE_FIELDS if name not in ("settings", *DISPLAY_FIELDS)]
-        widgets = {"instructions": forms.Textarea({"rows": 5}), "title": forms.TextInput({"autofocus": True})}
+        widgets = {"instructions": forms.Textarea({"rows": 4})}
         help_texts = {
             "instructions": _("Workers read these first. Markdown works."),
             "answers_per_task": _("With early stopping, the most that a task can get."),
             "stream": _("It does not finish when its tasks run out, and workers wait for more. Close it to end it."),
             "priority_column": _("Items with a higher number there, from -100 to 100, go to workers first."),
-            "adaptive": _("Easy tasks stop at the fewest answers, and the money goes to the doubtful ones."),
+            "adaptive": _("A task gets no more answers once its label is sure enough, so easy tasks cost less."),
             "least_answers": _("With 0, an item that a model is sure of gets no answer at all."),
             "embeds": _(
                 "A pretrained model reads each text or picture once, on this server. What it learns from the answers "
@@ -57,6 +65,8 @@ class ProjectForm(forms.ModelForm):
             "text_encoder": _("A name on the Hugging Face Hub, or a folder on the server."),
             "picture_encoder": _("A name on the Hugging Face Hub, or a folder on the server."),
             "amend_minutes": _("How long workers may go back and change an answer. 0 for never."),
+            "reward": _("Crowdloom keeps the account. You pay workers yourself."),
+            "time_limit_seconds": _("After this, an unanswered task goes to another worker."),
             "budget": _("Optional. No more answers than this are ever paid for."),
             "currency": _("A change holds for new tasks. Earlier earnings keep their currency."),
             "training": _("Gold items that have an explanation come first, each with its right answer."),
@@ -67,6 +77,9 @@ class ProjectForm(forms.ModelForm):
 
     def __init__(self, kind: type[Kind], *given: Any, **options: Any) -> None:
         super().__init__(*given, **options)
+        if self.instance.pk is None:
+            self.fields["title"].widget.attrs["autofocus"] = True
+            self.fields["currency"].help_text = ""
         if kind.overlap_hint:
             self.fields["answers_per_task"].help_text = kind.overlap_hint
         if not kind.takes_models():

@@ -102,6 +102,8 @@ def lookup(mapping: dict[Any, Any], key: Any) -> Any:
 @register.filter
 def kind_template(kind: Any, part: str) -> str:
     """The name of a kind's own template for a part of a page; blank if it has none."""
+    if kind is None:
+        return ""
     try:
         get_template(name := f"kinds/{kind.name}/{part}.html")
     except template.TemplateDoesNotExist:

@@ -23,7 +23,7 @@ from tasks_app.services.people import access, balances
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import dashboard, embedding, finishing, review
 from tasks_app.services.work import projects, visibility
-from tasks_app.views import charts
+from tasks_app.views import charts, headline, publishing
 from tasks_app.views.base import (
     BOTH,
     POST,
@@ -43,7 +43,7 @@ def home(request: Request) -> HttpResponse:
     if not request.user.is_requester and not mine.exists():
         return redirect("offers")
     shown = paginate(request, mine, 24)
-    cards = [(project, kind_of(project).get_title(), dashboard.get_headline_figures(project)) for project in shown]
+    cards = [(project, kind_of(project), dashboard.get_headline_figures(project)) for project in shown]
     context = {"page": shown, "cards": cards, "deleted": deletion.list_restorable(request.user)[:20]}
     context["deleted_books"] = access.list_deleted_books(request.user).order_by("-deleted_at")
     return render(request, "projects/list.html", context)
@@ -52,7 +52,9 @@ def home(request: Request) -> HttpResponse:
 @page(Rule.REQUESTER)
 def choose_kind(request: Request) -> HttpResponse:
     cards = [(kind, name, preset) for kind in KINDS.values() for name, preset in kind.list_presets().items()]
-    context = {"cards": [(kind.name, name if kind.presets else "", preset) for kind, name, preset in cards]}
+    context = {
+        "cards": [(kind(Project(kind=kind.name)), name if kind.presets else "", preset) for kind, name, preset in cards]
+    }
     return render(request, "projects/choose_kind.html", context)
 
 
@@ -73,7 +75,7 @@ def create(request: Request, name: str) -> HttpResponse:
                 request.user, name, settings=settings_form.cleaned_data, **form.cleaned_data
             )
             return redirect("add_items", project.pk)
-    context = {"kind": kind(Project(kind=name)), "title": preset.title, "form": form, "settings_form": settings_form}
+    context = {"kind": kind(Project(kind=name)), "preset": preset, "form": form, "settings_form": settings_form}
     return render(request, "projects/create.html", context)
 
 
@@ -114,34 +116,39 @@ def settings(request: Request, project: Project) -> HttpResponse:
 def overview(request: Request, project: Project) -> HttpResponse:
     run = project.runs.succeeded().defer("summary").first()
     recent = list(project.jobs.filter(Q(user__isnull=False) | ~Q(state=Job.State.DONE)).order_by("-pk")[:4])
-    progress = dashboard.measure_progress(project)
-    # Imported answers may have filled every task, and publishing is then no next step.
-    is_filled = bool(run and run.answer_count) and progress.answers_in >= progress.answers_wanted
+    progress, manages = dashboard.measure_progress(project), access.manages(request.user, project)
+    standing = headline.Standing(
+        project=project,
+        run=run,
+        progress=progress,
+        audit=review.measure_audit(project),
+        finished_because=finishing.find_why_finished(project),
+        flags=review.list_flags(project).count(),
+        paused=project.workers.filter(status="paused").count(),
+        review_would_help=bool(review.list_telling(run)),
+        **summarise_latest(project),
+    )
     context: dict[str, Any] = {
-        "run": run,
-        "shows_steps": not is_filled or "collect" in request.GET,
+        **{name: value for name, value in vars(standing).items() if name != "project"},
+        "quality": headline.rate_labels(standing),
+        "next_steps": headline.list_next_steps(standing, manages),
+        "is_publishing": project.is_draft and manages and (not standing.is_filled or "collect" in request.GET),
         "charts": charts.build_run_charts(run),
         "settling": charts.build_settling(project, run),
         "outlook": charts.build_outlook(project, run),
         "embedding": embedding.get_status(project),
-        "finished_because": finishing.find_why_finished(project),
-        "progress": progress,
-        "audit": review.measure_audit(project),
-        **summarise_latest(project),
-        "has_items": project.items.visible().exists(),
-        "obstacle": projects.explain_why_not_ready(project) if project.is_draft else "",
+        "has_models": manages and project.model_workers.exists(),
         "warnings": visibility.list_warnings(project),
         "shown": [name for name in project.shown_columns if name in project.columns],
         "hidden": [name for name in project.columns if name not in project.shown_columns],
-        "review_would_help": bool(review.list_telling(run)),
-        "flags": review.list_flags(project).count(),
-        "paused": project.workers.filter(status="paused").count(),
         "invite": project.invites.filter(revoked_at=None, completion_code="").first(),
         "jobs": [job for job in recent if job.user_id or (job is recent[0] and job.handler != embedding.HANDLER)],
         "jobs_first": any(job.state != Job.State.DONE and job.user_id for job in recent[:1]) or project.is_draft,
         "refresh": 1 if any(not job.is_finished and (job.user_id or not run) for job in recent) else 5,
         "unattended": any(map(jobs.is_unattended, recent)),
     }
+    if context["is_publishing"]:
+        context |= publishing.describe_draft(project, progress)
     return render_project_page(request, project, "_figures" if request.htmx else "overview", "project", **context)
 
 

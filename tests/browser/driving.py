@@ -44,11 +44,17 @@ def sign_up(page, link, name=None):
     page.get_by_role("button", name=re.compile("^Create")).click()
 
 
+def unfold(page):
+    page.locator("details").evaluate_all("all => all.forEach(each => { each.open = true })")
+
+
 def create_project(page, url, kind, title, fields=None):
     """Returns the project's address. Overlap is fixed at three unless `fields` says otherwise."""
     page.goto(url)
     press(page, "New project")
     page.get_by_role("heading", name=kind).click()
+    page.wait_for_url("**/projects/new/*/*")
+    unfold(page)
     usual = {"Title": title, "Answers per task": "3", "Stop early when a task is settled": False}
     for label, value in (usual | (fields or {})).items():
         field = page.get_by_label(label, exact=True)

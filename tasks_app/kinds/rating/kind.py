@@ -84,7 +84,7 @@ def describe_mismatch(points: list[str], lowest: int) -> str:
 class Rating(Kind):
     name = "rating"
     title = gettext_lazy("Rating")
-    summary = gettext_lazy("Workers rate from −2 to 2: for quality, relevance or sentiment.")
+    summary = gettext_lazy("Workers rate on a scale: for quality, relevance or sentiment.")
     family = FAMILY
     settings_form = RatingSettings
     has_plain_labels = True

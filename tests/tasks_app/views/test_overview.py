@@ -6,6 +6,7 @@ import pytest
 from django.utils.html import strip_tags
 
 from tasks_app.models import Project
+from tasks_app.services.results import review
 from tests.tasks_app.doing import Person
 from tests.tasks_app.html_forms import open_form
 
@@ -19,10 +20,10 @@ def test_only_an_open_project_says_how_much_is_to_go(owner, browser, change):
     project = owner.project(3, reward="0.1")
     Person().answer_all(project)
     text = read(browser, f"/{project.path}")
-    assert "to go" in text and "will cost 0.60 USD more" in text and "3 of the 9 answers" in text
+    assert "to go" in text and "Still to come0.60 USD" in text and "3 of the 9 answers" in text
     project.call("post", f"{change}/")
     text = read(browser, f"/{project.path}")
-    assert "to go" not in text and "will cost" not in text and "No more tasks are handed out" in text
+    assert "to go" not in text and "Still to come" not in text and "No more tasks are handed out" in text
 
 
 def test_an_imported_project_leads_to_its_export_and_counts_every_answer(owner, browser):
@@ -68,3 +69,45 @@ def test_a_draft_that_still_wants_answers_offers_publish_beside_the_export(owner
     project.upload("answers", "task,worker,label,text\na,bert,yes,Some text\n", model="true")
     text = read(browser, f"/{project.path}")
     assert "Export the labels" in text and "Publish 1 task" in text
+
+
+def read_part(browser, path, name):
+    section = re.search(rf'<(section|form)[^>]* id="{name}".*?</\1>', browser.get(path).text, re.DOTALL)
+    return " ".join(strip_tags(section[0]).split()) if section else None
+
+
+def test_an_estimate_is_called_one_until_an_audit_outranks_it(owner, browser):
+    project = owner.project(3)
+    Person().answer_all(project)
+    project.infer()
+    path = f"/{project.path}"
+    assert re.search(r"≈ \d+% Estimated accuracy", read_part(browser, path, "label-quality"))
+    assert "Audit a sample" in read_part(browser, path, "next-steps")
+    item = project.row.items.first()
+    review.give_verdict(project.row, owner.user, item, review.get_current_answer(project.row, item), audited=True)
+    # One right item is no ground for “100%”.
+    quality = read_part(browser, path, "label-quality")
+    assert re.search(r"labels\? [23]%–100% Audited accuracy", quality) and "Estimated" not in quality
+
+
+def test_a_reviewer_sees_no_money_and_no_step_that_is_not_theirs(owner, browser):
+    project, reviewer = owner.project(3, reward="0.1", adaptive=True, answers_per_task=5, budget=50), Person()
+    for _worker in range(2):
+        Person().answer_all(project)
+    project.infer()
+    path = f"/{project.path}"
+    assert "0.60 USD" in read_part(browser, path, "cost")
+    project.call("post", "collaborators/", {"username": reviewer.user.username})
+    browser.force_login(reviewer.user)
+    text = read(browser, path)
+    assert "How good are the labels?" in text and not re.search("USD|[Cc]ost|[Bb]udget|Export|Invite", text)
+
+
+def test_a_draft_shows_its_first_task_and_the_range_of_its_cost(owner, browser):
+    project = owner.project(reward="0.05", adaptive=True, least_answers=2, answers_per_task=7)
+    project.add([{"data": {"text": f"text {number}", "note": "kept back"}} for number in range(10)])
+    path = f"/{project.path}"
+    assert "1.00–3.50 USD" in read_part(browser, path, "estimate") and "on top" not in read(browser, path)
+    assert "text 0" in browser.get(path).text and "kept back" not in browser.get(path).text
+    project.add([{"data": {"text": "check"}, "gold": "yes"}])
+    assert "paid on top" in read_part(browser, path, "estimate")
