@@ -54,6 +54,15 @@ def site(workers: int, embedded: bool = False, **variables: str) -> Iterator[tup
         print("Tracebacks in the logs:", sum(stack.log(name).count("Traceback") for name in stack.processes))
 
 
+@contextmanager
+def sign_in(stack: Stack, name: str) -> Iterator[httpx.Client]:
+    with httpx.Client(base_url=stack.url, timeout=300) as browser:
+        form = browser.get(httpx.URL(stack.command("passwordlink", name).strip()).path, follow_redirects=True)
+        fields = dict.fromkeys(["new_password1", "new_password2"], "a long enough phrase")
+        browser.post(form.url, data=fields | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+        yield browser
+
+
 def peak_megabytes(stack: Stack, name: str) -> int:
     """Of the largest child process."""
     parent = stack.processes[name].pid
@@ -138,7 +147,7 @@ def embedded(_arguments: argparse.Namespace) -> None:
 
 def pages(_arguments: argparse.Namespace) -> None:
     answers = simulate_crowd(pd.Series(["yes", "no"] * 100_000), n_workers=1000).answers
-    with site(1) as (stack, requester, _lines), httpx.Client(base_url=stack.url, timeout=300) as browser:
+    with site(1) as (stack, requester, _lines), sign_in(stack, "owner") as browser:
         project = requester.new_project(200_000, answers_per_task=7)
         with timed("Import a million answers"):
             requester.finish(f"{project}answers/", files={"file": ("a.csv", answers.to_csv(index=False))}, seconds=1800)
@@ -147,9 +156,6 @@ def pages(_arguments: argparse.Namespace) -> None:
         for name, rows in (("answers", 1_000_000), ("labels", 200_000)):
             with timed(f"Export the {name}"), requester.stream("GET", f"{project}export/{name}.csv") as reply:
                 assert sum(1 for _line in reply.iter_lines()) == rows + 1
-        form = browser.get(httpx.URL(stack.command("passwordlink", "owner").strip()).path, follow_redirects=True)
-        fields = dict.fromkeys(["new_password1", "new_password2"], "a long enough phrase")
-        browser.post(form.url, data=fields | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         worker, item = (requester.call("GET", f"{project}{name}/")["results"][0] for name in ("workers", "items"))
         own = [*PAGES, f"workers/{worker['id']}/", f"items/{item['number']}/", "export/", "settings/", "add/"]
         for path in ["", "work/", *(project + page for page in own)]:

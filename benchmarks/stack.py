@@ -47,11 +47,16 @@ def run_sql(url: str, statement: str) -> list[tuple]:
 
 
 class Stack:
-    """`crowdloom serve` alone or, given both URLs, gunicorn with Celery in a new database and queue."""
+    """`crowdloom serve` alone or, given both URLs, gunicorn with Celery in a new database and queue.
 
-    def __init__(self, folder: Path, database_url: str = "", redis_url: str = "", **variables: str) -> None:
-        self.folder, self.server_url, self.redis_url = folder, database_url, redis_url
-        self.name, self.port = f"crowdloom_{secrets.token_hex(6)}", free_port()
+    With `keep`, the database has that name, may be there already, and stays.
+    """
+
+    def __init__(
+        self, folder: Path, database_url: str = "", redis_url: str = "", *, keep: str = "", **variables: str
+    ) -> None:
+        self.folder, self.server_url, self.redis_url, self.is_kept = folder, database_url, redis_url, bool(keep)
+        self.name, self.port = keep or f"crowdloom_{secrets.token_hex(6)}", free_port()
         self.url, self.processes = f"http://127.0.0.1:{self.port}", dict[str, subprocess.Popen]()
         self.database_url = database_url and urlsplit(database_url)._replace(path=f"/{self.name}").geturl()
         inherited = {
@@ -74,14 +79,14 @@ class Stack:
         return cls(folder, os.environ.get("DATABASE_URL", ""), os.environ.get("REDIS_URL", ""), **variables)
 
     def __enter__(self) -> Self:
-        if self.database_url:
+        if self.database_url and not run_sql(self.server_url, f"SELECT 1 FROM pg_database WHERE datname = '{self.name}'"):
             run_sql(self.server_url, f"CREATE DATABASE {self.name}")
         return self
 
     def __exit__(self, *_error: object) -> None:
         for name in list(self.processes):
             self.kill(name)
-        if self.database_url:
+        if self.database_url and not self.is_kept:
             run_sql(self.server_url, f"DROP DATABASE {self.name} WITH (FORCE)")
         if self.redis_url:
             redis.from_url(self.redis_url).delete(self.name, f"_kombu.binding.{self.name}")
@@ -91,7 +96,7 @@ class Stack:
             (self.folder / "web.log").write_text(self.command("prepare", "--address", self.url))
             for number in range(workers):
                 self.start_worker(f"worker{number or ''}")
-            self.spawn("beat", sys.executable, "-m", "celery", "-A", "crowdloom", "beat")
+            self.start_beat()
         self.start_web(*serve_options)
         return self
 
@@ -106,6 +111,9 @@ class Stack:
     def start_worker(self, name: str = "worker") -> None:
         options = ["--concurrency=1", f"--hostname={name}-{self.name}", "--without-mingle", "--without-gossip"]
         self.spawn(name, sys.executable, "-m", "celery", "-A", "crowdloom", "worker", *options)
+
+    def start_beat(self) -> None:
+        self.spawn("beat", sys.executable, "-m", "celery", "-A", "crowdloom", "beat")
 
     def spawn(self, name: str, *command: str, **options: Any) -> None:
         with (self.folder / f"{name}.log").open("a") as log:
