@@ -26,7 +26,8 @@ def multiply(url: str, table: str, source: str, **values: object) -> None:
     run_sql(
         url,
         f"""SET session_replication_role = replica; SET synchronous_commit = off;
-        INSERT INTO {table} ({names}) SELECT {expressions} FROM (SELECT * FROM {table} ORDER BY id LIMIT 1) first, {source};
+        INSERT INTO {table} ({names}) SELECT {expressions}
+        FROM (SELECT * FROM {table} ORDER BY id LIMIT 1) first, {source};
         SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}""",
     )
 
@@ -107,7 +108,9 @@ def _fill_ranking(url: str) -> None:
     _add_workers(url, WORKERS, first, RANKING)
     for side in (left, right):
         entries = f"SELECT {first} + n, {first} + {side} FROM {_numbers(COMPARISONS)}"
-        run_sql(url, f"SET session_replication_role = replica; INSERT INTO tasks_app_taskitem (task_id, item_id) {entries}")
+        run_sql(
+            url, f"SET session_replication_role = replica; INSERT INTO tasks_app_taskitem (task_id, item_id) {entries}"
+        )
     one, other = (f"left(md5(({first} + {side})::text), 24)" for side in (left, right))
     winner = f"CASE WHEN {left} - {right} + {_draw('-n', 60_000)} > 30000 THEN {one} ELSE {other} END"
     own = {"task_id": f"{first} + n", "worker_id": f"{first} + {_draw('n + 0.5', WORKERS)}", "submitted_at": _TIME}

@@ -79,7 +79,8 @@ class Stack:
         return cls(folder, os.environ.get("DATABASE_URL", ""), os.environ.get("REDIS_URL", ""), **variables)
 
     def __enter__(self) -> Self:
-        if self.database_url and not run_sql(self.server_url, f"SELECT 1 FROM pg_database WHERE datname = '{self.name}'"):
+        existing = f"SELECT 1 FROM pg_database WHERE datname = '{self.name}'"
+        if self.database_url and not run_sql(self.server_url, existing):
             run_sql(self.server_url, f"CREATE DATABASE {self.name}")
         return self
 

@@ -10,6 +10,7 @@ from tasks_app.models.jobs import Job
 from tasks_app.models.ledger import LedgerEntry, Payout, PayoutLine
 from tasks_app.models.model_workers import ModelCall, ModelEndpoint, ModelWorker
 from tasks_app.models.projects import Invite, Project
+from tasks_app.models.purses import Purse
 from tasks_app.models.replies import StoredReply
 from tasks_app.models.runs import Label, Run, WorkerScore
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
@@ -54,6 +55,7 @@ __all__ = [
     "PayoutLine",
     "Project",
     "ProjectQualification",
+    "Purse",
     "Qualification",
     "Role",
     "Run",

@@ -22,7 +22,8 @@ class ItemManager(models.Manager.from_queryset(ImportableQuerySet)):  # type: ig
 
 
 class Item(Importable):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
+    # Without a check, which takes as long as storing the row. A project is purged only once it has no work to come.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False, db_constraint=False)
     # The requester's own id. Workers see only the token, since a name can give the label away.
     key = models.CharField(max_length=MAX_KEY_LENGTH)
     token = models.CharField(max_length=32, default=random_token)

@@ -38,7 +38,8 @@ class TaskManager(models.Manager.from_queryset(ImportableQuerySet)):  # type: ig
 class Task(Importable):
     """What one worker does in one go."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False)
+    # Without a check, as on `Item`.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks", db_index=False, db_constraint=False)
     # A task has either one item, or a name and a set of items. A set that tests an item's gold has that item too.
     item = models.OneToOneField(Item, models.CASCADE, null=True, blank=True, related_name="task")
     key = models.CharField(max_length=MAX_KEY_LENGTH, blank=True)
@@ -140,7 +141,10 @@ class Assignment(Importable):
 
     ANSWERED = (State.SUBMITTED, State.REJECTED)
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments", db_index=False)
+    # Without a check, for which every lease would lock the project's row. That of the worker covers it.
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="assignments", db_index=False, db_constraint=False
+    )
     task = models.ForeignKey(Task, models.CASCADE, related_name="assignments", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments", db_index=False)
     # The Prolific submission that it counts toward. Both go only with their worker, so it needs no index or check.

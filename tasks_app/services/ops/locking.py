@@ -4,7 +4,7 @@ Each attempt at a job has a number, and may write only while the job's row still
 job can reach goes through `write_transaction`, which checks that first. A worker that was given up for dead can
 therefore do no harm if it comes back.
 
-Locks are taken in one order: the job, the project, then workers and assignments, then tasks.
+Locks are taken in one order: the job, the project, its purses, then workers and assignments, then tasks.
 """
 
 from collections.abc import Iterator

@@ -1,14 +1,26 @@
 """SQL for the few statements that run for every answer. The ORM takes longer to write them than to run them.
 
+PostgreSQL, too, takes longer to plan them than to run them, so each connection keeps them prepared.
 Values are named, as in `%(now)s`.
 """
 
+import hashlib
 import json
+import re
+from collections import Counter
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from django.db import DEFAULT_DB_ALIAS, connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.models.base import ModelState
+
+USES_PER_PLAN = 300
+"""A plan that was made while a table was small must not stay once it is large."""
+_LARGEST_ID = 2**63 - 1
+_NAMED_VALUE = re.compile(r"%\((\w+)\)s")
+_uses_by_connection: WeakKeyDictionary[Any, Counter[str]] = WeakKeyDictionary()
 
 
 def _adapt_value(value: Any) -> Any:
@@ -19,12 +31,65 @@ def _adapt_value(value: Any) -> Any:
 
 def execute(sql: str, /, **values: Any) -> tuple | None:
     """The first row. An UPDATE tells whether its condition held by RETURNING something."""
-    with connection.cursor() as cursor:
-        try:
-            cursor.execute(sql, {name: _adapt_value(value) for name, value in values.items()})
-        except OverflowError:  # SQLite, about an id that no row can have
-            return None
+    if any(isinstance(value, int) and abs(value) > _LARGEST_ID for value in values.values()):
+        return None  # No row can have such an id.
+    database = connections[DEFAULT_DB_ALIAS]
+    with database.cursor() as cursor:
+        # Django's own sign of a pooler that may give each transaction another session.
+        if database.vendor == "postgresql" and not database.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS"):
+            sql = _prepare(database, sql)
+        cursor.execute(sql, {name: _adapt_value(value) for name, value in values.items()})
         return next(iter(cursor.fetchall()), None)
+
+
+def _prepare(database: Any, sql: str) -> str:
+    """Return the statement that runs the prepared one."""
+    name, definition, call = _write_prepared(sql)
+    uses = _uses_by_connection.setdefault(database.connection, Counter())
+    if not uses[name] % USES_PER_PLAN:
+        with database.wrap_database_errors, database.connection.cursor() as cursor:
+            if uses[name]:
+                cursor.execute(f"DEALLOCATE {name}")
+                del uses[name]
+            cursor.execute(definition)
+    uses[name] += 1
+    return call
+
+
+@cache
+def _write_prepared(sql: str) -> tuple[str, str, str]:
+    """The name, the PREPARE and the EXECUTE, whose comment tells a reader of the server's log what it does."""
+    name, values = f"crowdloom_{hashlib.sha256(sql.encode()).hexdigest()[:16]}", sorted({*_NAMED_VALUE.findall(sql)})
+    numbered = _NAMED_VALUE.sub(lambda found: f"${values.index(found[1]) + 1}", sql).replace("%%", "%")
+    arguments = f"({', '.join(f'%({value})s' for value in values)})" if values else ""
+    gist = " ".join(re.findall(r"^\w+|\btasks_app_\w+", sql.strip())[:2])
+    return name, f"PREPARE {name} AS {numbered}", f"EXECUTE {name}{arguments} /* {gist} */"
+
+
+def skip_locked() -> str:
+    """The end of a SELECT that locks its row, and passes over those that others hold. SQLite's writers take turns."""
+    return "FOR NO KEY UPDATE SKIP LOCKED" if connection.features.has_select_for_update_skip_locked else ""
+
+
+def insert_one(row: models.Model) -> None:
+    """Store a new row, as `save` would."""
+    fields, sql = _write_insert(type(row))
+    database = connections[DEFAULT_DB_ALIAS]
+    made = execute(sql, **{each.attname: _prepare_cell(each, getattr(row, each.attname), database) for each in fields})
+    assert made
+    row.pk, row._state.adding, row._state.db = made[0], False, DEFAULT_DB_ALIAS
+
+
+def _prepare_cell(field: models.Field, value: Any, database: Any) -> Any:
+    return None if value is None else field.get_db_prep_save(value, database)
+
+
+@cache
+def _write_insert(model: type[models.Model]) -> tuple[list[models.Field], str]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    values = ", ".join(f"%({field.attname})s" for field in fields)
+    return fields, f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({values}) RETURNING id"
 
 
 class Select:
@@ -47,15 +112,28 @@ class Select:
             for convert in connection.ops.get_db_converters(column) + column.get_db_converters(connection)
         ]
 
+    @cached_property
+    def _names(self) -> list[tuple[type[models.Model], list[str]]]:
+        return [(model, [field.attname for field in model._meta.concrete_fields]) for model in self._aliases.values()]
+
     def first(self, **values: Any) -> list[Any] | None:
         """The models, with None for one that an outer join did not find, and then the other columns."""
         if not (row := list(execute(self.sql, **values) or ())):
             return None
+        database = connections[DEFAULT_DB_ALIAS]
         for place, convert, column in self.converters:
-            row[place] = convert(row[place], column, connection)
+            if row[place] is not None:
+                row[place] = convert(row[place], column, database)
         found = []
-        for model in self._aliases.values():
-            names = [field.attname for field in model._meta.concrete_fields]
+        for model, names in self._names:
             own, row = row[: len(names)], row[len(names) :]
-            found.append(None if own[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, own))
+            found.append(None if own[0] is None else _build_model(model, names, own))
         return found + row
+
+
+def _build_model(model: type[models.Model], names: list[str], values: list[Any]) -> models.Model:
+    """As unpickling does. `from_db` sets the fields one by one, and sends signals that nothing here listens to."""
+    built, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(built).update(zip(names, values, strict=True), _state=state)
+    return built

@@ -27,7 +27,7 @@ from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Band, Label, Project, Run
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.people.balances import money, sum_by_currency
-from tasks_app.services.work import queue
+from tasks_app.services.work import budget, queue
 
 PACE_WINDOW = timedelta(minutes=15)
 WORKER_ORDERS = ("name", "answers", "quality", "gold_score", "mean_seconds", "hourly_pay")
@@ -50,6 +50,7 @@ class Progress:
     """Still to come, if no task stopped early."""
     cost_at_most: Decimal
     seconds_to_finish: float | None
+    budget_used: int
 
 
 def measure_progress(project: Project) -> Progress:
@@ -87,7 +88,8 @@ def measure_progress(project: Project) -> Progress:
     at_most = tasks["count"] * most - answers_in
     if layout.plans_in_rounds:
         saved, at_most = (layout.count_unplanned_answers() if project.adaptive and not left else 0), left
-    at_most = at_most if project.budget is None else min(at_most, max(project.budget - project.budget_used, 0))
+    used = budget.count_used(project)
+    at_most = at_most if project.budget is None else min(at_most, max(project.budget - used, 0))
     # A verdict finishes a task with the answers that it has.
     decided = project.tasks.visible().filter(band=Band.DECIDED, taken__lt=F("cap"))
     by_verdict = decided.aggregate(count=Count("pk"), answers=Sum(Least("taken", most), default=0))
@@ -104,6 +106,7 @@ def measure_progress(project: Project) -> Progress:
         answers_at_most=at_most,
         cost_at_most=money(at_most * project.reward),
         seconds_to_finish=pace * left if pace and left and not (project.is_budget_spent or waiting["count"]) else None,
+        budget_used=used,
     )
 
 

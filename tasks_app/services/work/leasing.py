@@ -15,9 +15,10 @@ from tasks_app.errors import Conflict
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Band, Item, Job, Project, Task, User, Worker
 from tasks_app.models.tasks import WORK_BANDS
-from tasks_app.services.ops.statements import Select, execute
-from tasks_app.services.work import onboarding, priorities, queue, routing
+from tasks_app.services.ops.statements import Select, execute, insert_one, skip_locked
+from tasks_app.services.work import budget, onboarding, priorities, queue, routing
 from tasks_app.services.work.allowance import check_consent, has_reached_limit
+from tasks_app.services.work.budget import BudgetSpent, MustWait
 from tasks_app.services.work.freshness import has_new_evidence
 from tasks_app.services.work.joining import check_not_on_hold, join
 from tasks_app.services.work.suggestions import suggest
@@ -41,15 +42,16 @@ _WORKER = Select(
 # The scalar subquery keeps PostgreSQL walking the queue's index; NOT EXISTS would let it choose a hash join.
 _HEAD_OF_BAND = """(
     SELECT t.id FROM tasks_app_task t
-    WHERE t.project_id = %(project)s AND t.priority = %(priority_{0:d})s AND t.band = {0:d}
-    AND t.taken < t.cap AND t.sequence >= %(cursor_{0:d})s
+    WHERE t.project_id = %(project)s AND t.priority = %(priority_{band:d})s AND t.band = {band:d}
+    AND t.taken < t.cap AND t.sequence >= %(cursor_{band:d})s
     AND COALESCE(
         (SELECT a.state FROM tasks_app_assignment a WHERE a.task_id = t.id AND a.worker_id = %(worker)s), 'expired'
     ) = 'expired'
-    ORDER BY t.sequence LIMIT 1
+    ORDER BY t.sequence LIMIT 1 {lock}
 )"""
-_SPEND = """UPDATE tasks_app_project SET budget_used = budget_used + 1
-    WHERE id = %(id)s AND (budget IS NULL OR budget_used < budget) RETURNING id"""
+_TASK_WITH_ID = """SELECT {}, (SELECT id FROM tasks_app_assignment WHERE task_id = task.id AND worker_id = %(worker)s)
+    FROM tasks_app_task task LEFT JOIN tasks_app_item item ON item.id = task.item_id WHERE task.id = """
+_TASK = Select(_TASK_WITH_ID + "%(id)s", task=Task, item=Item)
 _HOLD_WORKER = """UPDATE tasks_app_worker SET {}
     WHERE id = %(id)s AND status = 'active' AND NOT access_in_doubt RETURNING id"""
 _NOTE_LEASE = "cursors = %(cursors)s, stage = %(stage)s, leases_taken = leases_taken + 1"
@@ -67,8 +69,8 @@ class PlaceTaken(Exception):
     """Someone else was quicker."""
 
 
-class BudgetSpent(Exception):
-    pass
+class BlankTask(Exception):
+    """The task whose id this carries has nothing to show: its columns were hidden after it was queued."""
 
 
 class TestNotReady(Exception):
@@ -114,12 +116,47 @@ def _lease(worker: Worker) -> Assignment | NoTask:
     if task is None:
         Worker.objects.filter(pk=worker.pk).update(cursors=worker.cursors)
         return _explain_no_task(worker)
+    try:
+        try:
+            return _grant(worker, task, purpose, may_wait=False)
+        except MustWait:
+            return _grant(worker, task, purpose, may_wait=True)
+    except BlankTask as blank:
+        queue.hold_blank_tasks(worker.project, worker.project.tasks.filter(pk=blank.args[0]))
+        raise PlaceTaken from None
+
+
+def _grant(worker: Worker, head: Any, purpose: Assignment.Purpose, may_wait: bool) -> Assignment:
+    """Lease the task or, while someone else is taking a place on it, the first one behind it that is free.
+
+    Everyone finds the same task at the head of the queue, so waiting for its row would make them all take turns.
+    The worker's cursor stays at the head.
+    """
+    task, terms = head, _draw_up_terms(worker, head, purpose)
+    search = {"project": worker.project_id, "worker": worker.pk}
+    search |= {f"priority_{head.band}": head.priority, f"cursor_{head.band}": head.sequence}
+    with transaction.atomic():
+        budget.pay_for_answer(worker.project, may_wait)
+        _hold_worker(worker, _NOTE_LEASE)
+        taken = execute(_TAKE_PLACE, id=head.pk) if may_wait else execute(_build_taking(head.band), **search)
+        if not taken:
+            raise PlaceTaken if may_wait else MustWait
+        if taken[0] != head.pk:
+            task = _read_task(_TASK, id=taken[0], worker=worker.pk)
+            terms = _draw_up_terms(worker, task, purpose)
+        assignment = Assignment(pk=task.seen_before, project=worker.project, task=task, worker=worker, **terms)
+        if not task.seen_before:
+            insert_one(assignment)
+        elif not Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.EXPIRED).update(**terms):
+            raise PlaceTaken
+    return assignment
+
+
+def _draw_up_terms(worker: Worker, task: Task, purpose: Assignment.Purpose) -> dict[str, Any]:
     project, kind, now = worker.project, kind_of(worker.project), timezone.now()
     if not all(kind.can_show(item.data, item.media) for item in task.items):
-        # Its columns were hidden after it was queued.
-        queue.hold_blank_tasks(project, project.tasks.filter(pk=task.pk))
-        raise PlaceTaken
-    terms = {
+        raise BlankTask(task.pk)
+    return {
         "state": Assignment.State.LEASED,
         "purpose": purpose,
         "participation_id": worker.participation_id,
@@ -129,24 +166,18 @@ def _lease(worker: Worker) -> Assignment | NoTask:
         "reward": project.reward,
         "currency": project.currency,
     }
-    assignment = Assignment(pk=task.seen_before, project=project, task=task, worker=worker, **terms)
-    with transaction.atomic():
-        take_place(worker, task.pk, is_lease=True)
-        if not task.seen_before:
-            assignment.save(force_insert=True)
-        elif not Assignment.objects.filter(pk=assignment.pk, state=Assignment.State.EXPIRED).update(**terms):
-            raise PlaceTaken
-    return assignment
 
 
-def take_place(worker: Worker, task_id: int, is_lease: bool = False) -> None:
+def take_place(worker: Worker, task_id: int) -> None:
     """Within a transaction. Each limit is the condition of an UPDATE, so the database enforces it."""
-    if worker.project.budget is not None and not execute(_SPEND, id=worker.project_id):
-        raise BudgetSpent
-    changes = _NOTE_LEASE if is_lease else "status = status"
-    if not execute(_HOLD_WORKER.format(changes), id=worker.pk, cursors=worker.cursors, stage=worker.stage):
-        raise PlaceTaken
+    budget.pay_for_answer(worker.project, may_wait=True)
+    _hold_worker(worker, "status = status")
     if not execute(_TAKE_PLACE, id=task_id):
+        raise PlaceTaken
+
+
+def _hold_worker(worker: Worker, changes: str) -> None:
+    if not execute(_HOLD_WORKER.format(changes), id=worker.pk, cursors=worker.cursors, stage=worker.stage):
         raise PlaceTaken
 
 
@@ -198,24 +229,34 @@ def _is_due_a_check(worker: Worker) -> bool:
 
 @cache
 def _build_search(bands: tuple[Band, ...], check_first: bool) -> Select:
-    head = f"COALESCE({', '.join(map(_HEAD_OF_BAND.format, bands))}, NULL)"
+    head = f"COALESCE({', '.join(_HEAD_OF_BAND.format(band=band, lock='') for band in bands)}, NULL)"
     if check_first:
         # A check is served only in place of real work, so a finished project pays for none.
-        check = _HEAD_OF_BAND.format(Band.GOLD)
+        check = _HEAD_OF_BAND.format(band=Band.GOLD, lock="")
         head = f"(SELECT COALESCE({check}, work.id) FROM (SELECT {head} AS id) work WHERE work.id IS NOT NULL)"
-    sql = """SELECT {}, (SELECT id FROM tasks_app_assignment WHERE task_id = task.id AND worker_id = %(worker)s)
-        FROM tasks_app_task task LEFT JOIN tasks_app_item item ON item.id = task.item_id WHERE task.id = """
-    return Select(sql + head, task=Task, item=Item)
+    return Select(_TASK_WITH_ID + head, task=Task, item=Item)
+
+
+@cache
+def _build_taking(band: int) -> str:
+    return _TAKE_PLACE.replace("%(id)s", _HEAD_OF_BAND.format(band=band, lock=skip_locked()))
+
+
+def _read_task(select: Select, **values: Any) -> Any:
+    """The task, with its item, and the worker's expired assignment to it as `seen_before`."""
+    if not (found := select.first(**values)):
+        return None
+    task, task.item, task.seen_before = found
+    return task
 
 
 def _find_first_task(worker: Worker, bands: tuple[Band, ...], priority: int = 0, check_first: bool = False) -> Any:
     """The first task of the first band that has one for this worker. Moves `worker.cursors`, in memory."""
-    values, task = {"project": worker.project_id, "worker": worker.pk}, None
+    values = {"project": worker.project_id, "worker": worker.pk}
     for band, its_priority in (dict.fromkeys(bands, priority) | {Band.GOLD: 0}).items():
         values[f"priority_{band}"] = its_priority
         values[f"cursor_{band}"] = worker.cursors.get(_name_cursor(band, its_priority), 0)
-    if found := _build_search(bands, check_first).first(**values):
-        task, task.item, task.seen_before = found
+    task = _read_task(_build_search(bands, check_first), **values)
     for band in bands:
         if task and task.band in (band, Band.GOLD):
             break
@@ -254,5 +295,5 @@ def count_tasks_left(project: Project, worker: Worker | None) -> int:
     if worker:
         done = Assignment.objects.filter(task=OuterRef("pk"), worker=worker)
         tasks = tasks.filter(~Exists(done.exclude(state__in=[Assignment.State.EXPIRED, Assignment.State.LEASED])))
-    affordable = MOST_COUNTED if project.budget is None else max(project.budget - project.budget_used, 0)
-    return tasks[: min(affordable, MOST_COUNTED)].count()
+    affordable = budget.count_left(project)
+    return tasks[: MOST_COUNTED if affordable is None else min(affordable, MOST_COUNTED)].count()

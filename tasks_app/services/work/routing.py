@@ -8,6 +8,7 @@ from tasks_app.models import Band, Project, Worker
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.bulk import as_sql_list, batches
 from tasks_app.services.ops.locking import project_lock
+from tasks_app.services.work import budget
 
 DOUBTFUL_FIRST = (Band.RETURNED, Band.DOUBTFUL, Band.FRESH)
 
@@ -37,7 +38,7 @@ def _can_afford_doubt(project: Project) -> bool:
     """Whether the doubtful tasks can go first, and leave the fresh ones their answers and their share of the rest."""
     if project.budget is None:
         return True
-    tasks, left = project.tasks.visible().filter(band__in=WORK_BANDS), project.budget - project.budget_used
+    tasks, left = project.tasks.visible().filter(band__in=WORK_BANDS), project.budget - budget.count_used(project)
     room = F("cap") - F("taken")
     places = tasks.filter(taken__lt=F("cap")).aggregate(
         all=Sum(room, default=0), fresh=Sum(room, filter=Q(band=Band.FRESH), default=0)
