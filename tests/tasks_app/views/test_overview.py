@@ -104,7 +104,7 @@ def test_a_reviewer_sees_no_money_and_no_step_that_is_not_theirs(owner, browser)
 
 
 def test_a_draft_shows_its_first_task_and_the_range_of_its_cost(owner, browser):
-    project = owner.project(reward="0.05", adaptive=True, least_answers=2, answers_per_task=7)
+    project = owner.project(reward="0.05", adaptive=True, least_answers=2, answers_per_task=7, gold_share=0.1)
     project.add([{"data": {"text": f"text {number}", "note": "kept back"}} for number in range(10)])
     path = f"/{project.path}"
     assert "1.00–3.50 USD" in read_part(browser, path, "estimate") and "on top" not in read(browser, path)
