@@ -1,18 +1,72 @@
-"""Krippendorff's alpha: 1 when workers always agree, 0 when they agree as often as chance would have it."""
+"""Alpha and the kappas: 1 when workers always agree, 0 when they agree as often as chance would have it."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from inference.agreement_interval import Coefficient, find_agreement_interval
 from inference.choice.encoding import check_columns
 from inference.family import InferenceError
+from inference.kappa import (
+    Weights,
+    cohen_kappa,
+    compute_cohen,
+    compute_fleiss,
+    fleiss_kappa,
+    read_values,
+    select_comparable,
+)
 from inference.messages import gettext as _
+
+__all__ = [
+    "MOST_PAIRS",
+    "Distance",
+    "cohen_kappa",
+    "fleiss_kappa",
+    "jaccard_distance",
+    "krippendorff_alpha",
+    "measure_agreement",
+]
 
 Distance = Callable[[Any, Any], float]
 MOST_PAIRS = 5000
 """A distance function is called for at most this many pairs within tasks, and as many across them."""
+
+
+def measure_agreement(
+    answers: pd.DataFrame,
+    level: Literal["nominal", "ordinal", "interval"] = "nominal",
+    *,
+    workers: Sequence[Any] | None = None,
+    weights: Weights = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """`value`, `low`, `high` and `tasks` for alpha, Fleiss' kappa and, if there are two workers, Cohen's kappa.
+
+    `level` is alpha's, and `weights` are Cohen's. `workers` leaves out all others. Only a worker's last answer to a
+    task counts. The intervals are for more tasks of this sort, answered by these workers. What is undefined is NaN.
+    """
+    if level not in ("nominal", "ordinal", "interval"):
+        raise InferenceError(_("For an interval, the level must be nominal, ordinal or interval."))
+    if not 0 < confidence < 1:
+        raise InferenceError(_("The confidence must be between 0 and 1, such as 0.95."))
+    answers = select_comparable(answers, workers)
+    task, label = pd.factorize(answers["task"])[0], pd.factorize(answers["label"])[0]
+    points = read_values(answers["label"], level != "nominal")
+    coefficients: dict[str, Coefficient] = {
+        "krippendorff_alpha": lambda kept: _compute_alpha(pd.factorize(task[kept])[0], points[kept], level),
+        "fleiss_kappa": lambda kept: compute_fleiss(task[kept], label[kept]),
+    }
+    if "worker" in answers and answers["worker"].nunique() == 2:
+        values = read_values(answers["label"], weights is not None)
+        coefficients["cohen_kappa"] = lambda kept: compute_cohen(values[kept], weights)
+    table = pd.DataFrame(np.nan, pd.Index(list(coefficients), name="coefficient"), ["value", "low", "high"])
+    for name, coefficient in coefficients.items():
+        if (value := coefficient(np.ones(len(task), bool))) is not None:
+            table.loc[name] = value, *find_agreement_interval(coefficient, value, task, label, confidence)
+    return table.assign(tasks=answers["task"].nunique())
 
 
 def krippendorff_alpha(
@@ -29,16 +83,26 @@ def krippendorff_alpha(
     paired = np.bincount(task)[task] > 1
     task = pd.factorize(task[paired])[0]
     labels = answers["label"][paired]
+    is_coded = level in ("nominal", "ordinal")
+    return _compute_alpha(
+        task, pd.factorize(labels, sort=level == "ordinal")[0] if is_coded else labels.to_numpy(), level
+    )
+
+
+def _compute_alpha(task: np.ndarray, labels: np.ndarray, level: str | Distance) -> float | None:
+    """Tasks are numbered from 0 without gaps, and each has two answers or more."""
     if not len(task):
         return None
     if callable(level):
-        observed, expected = _custom_disagreement(task, labels.to_numpy(), level)
+        observed, expected = _custom_disagreement(task, labels, level)
     elif level == "nominal":
-        observed, expected = _nominal_disagreement(task, pd.factorize(labels)[0])
-    elif level in ("ordinal", "interval"):
+        observed, expected = _nominal_disagreement(task, labels)
+    elif level == "ordinal":
         # The ordinal distance between two labels is the interval distance between their mean ranks.
-        values = labels.rank() if level == "ordinal" else labels
-        observed, expected = _interval_disagreement(task, values.to_numpy(float))
+        _points, place, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        observed, expected = _interval_disagreement(task, (counts.cumsum() - counts / 2)[place])
+    elif level == "interval":
+        observed, expected = _interval_disagreement(task, labels.astype(float))
     else:
         raise InferenceError(_("The level must be nominal, ordinal, interval or a distance function."))
     return float(1 - observed / expected) if expected > 0 else None

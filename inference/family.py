@@ -10,6 +10,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 import numpy as np
 import pandas as pd
 
+from inference.display import draw_result
 from inference.messages import gettext as _
 from inference.predictions import describe_copies, drop_copies, list_copies_too
 
@@ -203,6 +204,9 @@ class Result:
     def crowd_table_is_chance(self) -> bool:
         """Whether `crowd_table` holds chances, rather than counts of answers."""
         return "crowd_table" in self.extras
+
+    def _repr_html_(self) -> str:
+        return draw_result(type(self).__name__, self.labels, self.workers, self.notices)
 
     @classmethod
     def from_result(cls, result: "Result") -> Self:
