@@ -1,5 +1,6 @@
 """A progress bar on standard error, for terminals and notebooks."""
 
+import html
 import os
 import sys
 from collections.abc import Iterator
@@ -16,12 +17,39 @@ def progress_bar(title: str) -> Iterator[Progress]:
         return
     import rich.progress  # Slow to import.
     from rich.console import Console
+    from rich.markup import escape
 
     console = Console(stderr=True)
-    is_watched = console.is_terminal or console.is_jupyter
-    with rich.progress.Progress(console=console, transient=True, disable=not is_watched) as bar:
-        task = bar.add_task(title, total=1)
+    if console.is_jupyter:
+        with _notebook_bar(title) as progress:
+            yield progress
+        return
+    with rich.progress.Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(escape(title), total=1)
         yield lambda share: bar.update(task, completed=share)
+
+
+@contextmanager
+def _notebook_bar(title: str) -> Iterator[Progress]:
+    """Without ipywidgets, rich's own bar would print a warning at every step."""
+    from IPython.display import DisplayHandle
+
+    output, shown = DisplayHandle(), 0
+
+    def draw(percent: int) -> dict[str, str]:
+        return {"text/html": f'{html.escape(title)} <progress value="{percent}" max="100"></progress> {percent}%'}
+
+    def update(share: float) -> None:
+        nonlocal shown
+        if int(100 * share) != shown:
+            shown = int(100 * share)
+            output.update(draw(shown), raw=True)
+
+    output.display(draw(0), raw=True)
+    try:
+        yield update
+    finally:
+        output.update({"text/html": ""}, raw=True)
 
 
 def _may_be_watched() -> bool:

@@ -7,11 +7,12 @@ from typing import Self
 import pandas as pd
 
 from inference.boxes.family import FAMILY
+from inference.display import ShownInNotebook
 from inference.family import Problem
 
 
 @dataclass(eq=False)
-class BoxFusion:
+class BoxFusion(ShownInNotebook):
     """Fuse a frame of image, worker, x, y, width, height and label into one box per object.
 
     `method` is the choice method for the labels. `images` is the folder of pictures, if there are any.

@@ -11,6 +11,7 @@ import pandas as pd
 
 from inference.choice.encoding import NO_GOLD, Answers, check_table_size, encode
 from inference.choice.numerics import TINY, row_max, row_sum, softmax_with_evidence
+from inference.display import ShownInNotebook
 from inference.family import Method, Parameter, Progress, no_progress
 from inference.messages import gettext as _
 from inference.messages import gettext_noop
@@ -79,7 +80,7 @@ def even_splits(answers: Answers) -> np.ndarray:
 
 
 @dataclass(eq=False)
-class Aggregator(ABC):
+class Aggregator(ShownInNotebook, ABC):
     """A method is a dataclass of its settings, a `method` that describes them, and an `estimate`.
 
     The pandas tables that end in an underscore are built on first use, after `fit`.

@@ -5,12 +5,13 @@ from typing import Self
 
 import pandas as pd
 
+from inference.display import ShownInNotebook
 from inference.family import Problem
 from inference.grouping.family import FAMILY
 
 
 @dataclass(eq=False)
-class CrowdClustering:
+class CrowdClustering(ShownInNotebook):
     """Cluster the items of a frame of `hit, worker, item, group`, or of pair labels: `worker, a, b, same`.
 
     `dimensions`, `n_iter` and `tol` belong to the method "crowdclustering". After `fit`: `labels_`,

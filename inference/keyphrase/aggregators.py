@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from inference.display import ShownInNotebook
 from inference.family import InferenceError
 from inference.keyphrase.appeal import appeal
 from inference.keyphrase.entropy import entropy_in_answers, entropy_in_texts
@@ -22,7 +23,7 @@ from inference.messages import gettext as _
 COLUMNS = ["task", "rank", "phrase", "grade", "votes", "importance", "confidence"]
 
 
-class IMLK:
+class IMLK(ShownInNotebook):
     """Sums each phrase's scores, with every worker counting alike.
 
     `fit` takes the columns `task`, `worker`, `phrase` and, optionally, `rating` from -2 to 2. It sets

@@ -5,12 +5,13 @@ from typing import Self
 
 import pandas as pd
 
+from inference.display import ShownInNotebook
 from inference.family import Problem
 from inference.pairwise.family import FAMILY
 
 
 @dataclass(eq=False)
-class BradleyTerry:
+class BradleyTerry(ShownInNotebook):
     """Rank the items of a frame of worker, left, right and label, which is the winner or "tie", and perhaps group.
 
     After `fit`: `labels_` and `scores_` have a row for each item, and `workers_` and `skills_` one for each worker.

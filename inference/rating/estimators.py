@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from inference.choice.base import TIE_TOLERANCE, iteration_parameters
+from inference.display import ShownInNotebook
 from inference.family import Method, Progress, no_progress
 from inference.messages import gettext_noop
 from inference.rating.belief import Belief, CurveBelief, PointBelief
@@ -24,7 +25,7 @@ ITERATION = iteration_parameters(50, 1e-3)
 
 
 @dataclass(eq=False)
-class AutoRating:
+class AutoRating(ShownInNotebook):
     """The bias and variance model on a fine scale; on a coarse one, its average with the ordinal model.
 
     After `fit`: `labels_` (points on the scale), `scores_` (continuous), `confidence_`, `ties_`, `skills_`,

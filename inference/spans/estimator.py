@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import pandas as pd
 
+from inference.display import ShownInNotebook
 from inference.family import Problem
 from inference.spans.family import FAMILY
 
 
 @dataclass(eq=False)
-class SpanFusion:
+class SpanFusion(ShownInNotebook):
     """Fuse a frame of task, worker, start, end and label into one set of spans for each task.
 
     After `fit`: `labels_` has a row per span, `confidences_` one per task, and `workers_` and `skills_` one per worker.
