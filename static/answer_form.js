@@ -10,6 +10,9 @@ export async function answerForm(kind, settings, submit) {
 
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.repeat || isComposing(event) || event.defaultPrevented) return;
+    // In a dialog of the page, Ctrl+Enter sends what was written there, and not the answer.
+    const dialog = event.target.closest("dialog:not(#answer *)");
+    if (dialog) return (event.ctrlKey || event.metaKey) && dialog.querySelector(".primary")?.click();
     const ownsEnter = event.target.closest("a, button, summary, dialog") || (isTyping(event) && !event.target.matches("#answer input"));
     if (ownsEnter && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();

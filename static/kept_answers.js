@@ -13,7 +13,10 @@ export class KeptAnswers {
     return JSON.parse(localStorage.getItem(`${this.prefix} ${id}`)) ?? { id };
   }
 
-  /** Sets some of `draft`, `items` (what the draft is about), `unsent` and `tried` (answers sent with no reply). */
+  /**
+   * Sets some of `draft`, `items` (what the draft is about), `unsent` and `tried` (answers sent with no reply),
+   * `version` (of the instructions, under which `unsent` was given) and `question` (one that is not sent yet).
+   */
   update(id, fields) {
     localStorage.setItem(`${this.prefix} ${id}`, JSON.stringify({ ...this.get(id), ...fields }));
   }

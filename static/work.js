@@ -1,8 +1,10 @@
 // One task after another. An answer stays in the browser until the server has acknowledged it.
 import { answerForm, fadeMessage, showMessage } from "./answer_form.js";
 import { Refused, send } from "./api.js";
+import { offerAsking } from "./asking.js";
 import { format, parts } from "./dom.js";
 import { KeptAnswers } from "./kept_answers.js";
+import { News } from "./news.js";
 import { notePressThatLeadsAway } from "./presses.js";
 
 const page = JSON.parse(document.getElementById("page-data").textContent);
@@ -11,7 +13,7 @@ const form = await answerForm(page.kind, page.settings, submit);
 const kept = new KeptAnswers(page.user, page.project);
 const UNREACHABLE = gettext("The server cannot be reached. Trying again…");
 const OFFLINE = gettext("You are offline. Your answer is kept here, and will be sent as soon as possible.");
-const RELOADED = "crowdloom answers before the reload";
+const RELOADED = "crowdloom before the reload";
 const isSignedOut = (error) => error.status === 401 || error.code === "permission_denied";
 
 // The lease that is shown, or else the earlier answer that is shown.
@@ -19,6 +21,7 @@ let task, earlier;
 // What the page is doing. While it only waits to try again, the worker's next step may take its place.
 let activity = null;
 let deadline, answered = 0;
+const news = page.preview ? null : new News(page, view, () => !!task && Date.now() < deadline);
 
 /** Runs `step`, unless the page is in the middle of another. */
 async function begin(step) {
@@ -83,7 +86,7 @@ function showOnly(panel) {
 /** Loads the page again if the requester has changed the options or instructions. Returns whether it does. */
 function reloadIfOutdated({ settings_version }) {
   if (settings_version === page.settings_version) return false;
-  sessionStorage.setItem(RELOADED, answered);
+  sessionStorage.setItem(RELOADED, JSON.stringify({ answered, settings: page.settings }));
   location.reload();
   return true;
 }
@@ -99,6 +102,7 @@ function show(lease) {
     kept.update(lease.id, { draft, items });
     noteChange(lease.id);
   });
+  news.noteNewTask();
   scrollTo(0, 0);
 }
 
@@ -134,15 +138,15 @@ async function takeNext(own) {
 }
 
 /** Sends an answer, or with `amendments` a change to one. Returns the reply, or throws the server's refusal. */
-async function deliver(own, id, answer, amendments) {
-  const { tried } = kept.get(id);
-  const amend = (seen) => sendWithRetry(own, `assignments/${id}/amend/`, { answer, amendments: seen }, OFFLINE);
+async function deliver(own, { id, unsent: answer, amendments, version }) {
+  const { tried } = kept.get(id), given = { answer, instructions_version: version };
+  const amend = (seen) => sendWithRetry(own, `assignments/${id}/amend/`, { ...given, amendments: seen }, OFFLINE);
   own.sends = id;
-  kept.update(id, { unsent: answer, amendments, tried: true });
+  kept.update(id, { unsent: answer, amendments, version, tried: true });
   try {
     // An earlier try may have arrived although its reply did not. This answer then corrects that one.
     if (amendments !== undefined) return (await amend(tried ? undefined : amendments)).data;
-    return (await sendWithRetry(own, `assignments/${id}/submit/`, { answer, next: true }, OFFLINE)).data;
+    return (await sendWithRetry(own, `assignments/${id}/submit/`, { ...given, next: true }, OFFLINE)).data;
   } catch (error) {
     if (error.code === "already_answered" && tried && page.may_amend) return (await amend(0)).data;
     throw error;
@@ -151,9 +155,10 @@ async function deliver(own, id, answer, amendments) {
   }
 }
 
-async function deliverAndGoOn(own, id, answer, amendments) {
+async function deliverAndGoOn(own, entry) {
+  const { id, amendments } = entry;
   try {
-    const reply = await deliver(own, id, answer, amendments);
+    const reply = await deliver(own, entry);
     kept.forget(id);
     if (amendments !== undefined) showMessage(gettext("Your earlier answer is changed."), "success");
     else {
@@ -197,7 +202,7 @@ function submit() {
     return showMessage(error.message);
   }
   if (page.preview) return showMessage(gettext("That is a complete answer. In a preview, nothing is stored."), "success");
-  leave((own) => deliverAndGoOn(own, (task ?? earlier).id, answer, earlier?.amendments));
+  leave((own) => deliverAndGoOn(own, { id: (task ?? earlier).id, unsent: answer, amendments: earlier?.amendments, version: news.version }));
 }
 
 /** Begins a step that puts something else in the place of what is shown. */
@@ -250,15 +255,23 @@ function tick() {
   view.clock.classList.toggle("warning", left <= 30);
 }
 
+/** `maxlength` would cut a pasted text without a word. */
+function checkLength({ target }) {
+  const count = [...target.value].length - target.dataset.most;
+  target.setCustomValidity(count > 0 ? format(gettext("This is too long. Characters to remove: %(count)s."), { count }) : "");
+}
+
 /** First sends what an earlier visit could not. */
 async function start(own) {
   if (RELOADED in sessionStorage) {
-    showCount(Number(sessionStorage.getItem(RELOADED)));
-    showMessage(gettext("The requester has changed the options or instructions. Please look them over."), "warning");
+    const before = JSON.parse(sessionStorage.getItem(RELOADED));
+    showCount(before.answered);
+    // Changes to the instructions are shown above the task.
+    if (JSON.stringify(before.settings) !== JSON.stringify(page.settings)) showMessage(gettext("The requester has changed the options or the question. Check them before you answer."), "warning");
     sessionStorage.removeItem(RELOADED);
   }
   const waiting = kept.list().filter((entry) => entry.unsent);
-  for (const { id, unsent, amendments } of waiting) await deliverAndGoOn(own, id, unsent, amendments);
+  for (const entry of waiting) await deliverAndGoOn(own, entry);
   if (!waiting.length) await takeNext(own);
 }
 
@@ -269,11 +282,11 @@ if (page.preview) {
 } else {
   view.skip.addEventListener("click", () => leave((own) => skip(own, "")));
   view.flag.addEventListener("click", () => view.report.showModal());
-  // `maxlength` would cut a pasted text without a word.
-  view.report.addEventListener("input", ({ target }) => {
-    const count = [...target.value].length - target.dataset.most;
-    target.setCustomValidity(count > 0 ? format(gettext("This is too long. Characters to remove: %(count)s."), { count }) : "");
+  offerAsking(view, kept, () => task, () => {
+    news.awaitsReply = true;
+    view.ownQuestions.hidden = false;
   });
+  for (const dialog of [view.report, view.asking]) dialog.addEventListener("input", checkLength);
   view.report.addEventListener("submit", ({ target, submitter }) => {
     const flag = target.elements.flag.value;
     if (submitter.value) leave((own) => skip(own, flag));

@@ -39,6 +39,7 @@ class AnswerOut(serializers.ModelSerializer):
         fields = [
             "id", "item", "task", "worker", "state", "answer", "flag", "started_at", "submitted_at", "seconds",
             "reward", "currency", "reviewed_at", "rejection_reason", "earlier_answers", "set_aside",
+            "instructions_version",
         ]  # fmt: skip
 
 

@@ -45,8 +45,8 @@ class ProjectShape(serializers.ModelSerializer):
 
     class Meta:
         model = Project
-        fields = ["id", "kind", "state", *EDITABLE_FIELDS, "columns", "method", "created_at"]
-        read_only_fields = ["state", "columns", "method", "created_at"]
+        fields = ["id", "kind", "state", *EDITABLE_FIELDS, "columns", "method", "created_at", "instructions_version"]
+        read_only_fields = ["state", "columns", "method", "created_at", "instructions_version"]
 
 
 class SavedProject(ProjectShape):

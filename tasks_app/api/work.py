@@ -31,6 +31,7 @@ class Lease(serializers.Serializer):
     stage = serializers.CharField(help_text="work, training or test")
     items = ShownItem(many=True)
     settings_version = serializers.CharField(help_text="When it changes, read the settings at `work/` again.")
+    instructions_version = serializers.IntegerField(allow_null=True, help_text="As it was when the lease began.")
 
 
 class Next(Endpoint):
@@ -49,6 +50,9 @@ class Next(Endpoint):
 class Submission(serializers.Serializer):
     answer = serializers.DictField()
     next = serializers.BooleanField(default=False, help_text="Also lease the next task, to save a round trip.")
+    instructions_version = serializers.IntegerField(
+        default=None, help_text="The version that the worker saw. If left out, the lease's."
+    )
 
 
 class Receipt(serializers.Serializer):
@@ -66,7 +70,7 @@ class Submit(Endpoint):
         """Safe to repeat. 409 if it is too late, or differs from the answer already given."""
         assignment = answering.get_own_assignment(self.user, assignment_id)
         given = self.read_input(Submission)
-        answering.submit(assignment, given["answer"])
+        answering.submit(assignment, given["answer"], given["instructions_version"])
         feedback = answering.get_training_feedback(assignment)
         following = self._following(assignment) if given["next"] and not feedback else None
         return Response({"id": assignment.pk, "feedback": feedback, "next": following})
@@ -102,6 +106,9 @@ class RecentAnswers(Endpoint):
 class Amendment(serializers.Serializer):
     answer = serializers.DictField()
     amendments = serializers.IntegerField(default=None, help_text="As you last saw it. 409 if it has changed since.")
+    instructions_version = serializers.IntegerField(
+        default=None, help_text="The version that the worker saw. If left out, the earlier answer's."
+    )
 
 
 class Amend(Endpoint):
@@ -111,7 +118,8 @@ class Amend(Endpoint):
     def post(self, request: Request, assignment_id: int) -> Response:
         """Change one of your `recent-answers/`. The earlier answer stays on record. Safe to repeat."""
         assignment, given = answering.get_own_assignment(self.user, assignment_id), self.read_input(Amendment)
-        return Response(amending.describe_answer(amending.amend(assignment, given["answer"], given["amendments"])))
+        amended = amending.amend(assignment, given["answer"], given["amendments"], given["instructions_version"])
+        return Response(amending.describe_answer(amended))
 
 
 class Skipping(serializers.Serializer):
@@ -144,6 +152,7 @@ class Offer(serializers.ModelSerializer):
             "reward",
             "currency",
             "time_limit_seconds",
+            "instructions_version",
         ]
 
 

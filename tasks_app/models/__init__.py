@@ -5,12 +5,14 @@ from tasks_app.models.audit import AuditEvent
 from tasks_app.models.certificates import Certificate, CoveredLabel
 from tasks_app.models.embeddings import Embedding
 from tasks_app.models.feeds import Feed, FeedEntry, LabelChange
+from tasks_app.models.instructions import EarlierInstructions
 from tasks_app.models.items import Item, Verdict
 from tasks_app.models.jobs import Job
 from tasks_app.models.ledger import LedgerEntry, Payout, PayoutLine
 from tasks_app.models.model_workers import ModelCall, ModelEndpoint, ModelWorker
 from tasks_app.models.projects import Invite, Project
 from tasks_app.models.purses import Purse
+from tasks_app.models.questions import WorkerQuestion
 from tasks_app.models.replies import StoredReply
 from tasks_app.models.runs import Label, Run, WorkerScore
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
@@ -33,6 +35,7 @@ __all__ = [
     "Certificate",
     "CoveredLabel",
     "Delivery",
+    "EarlierInstructions",
     "Embedding",
     "Feed",
     "FeedEntry",
@@ -66,5 +69,6 @@ __all__ = [
     "Verdict",
     "Webhook",
     "Worker",
+    "WorkerQuestion",
     "WorkerScore",
 ]

@@ -80,6 +80,7 @@ class Project(models.Model):
     title = models.CharField(_("Title"), max_length=200)
     kind = models.CharField(max_length=32)
     instructions = models.TextField(_("Instructions"), blank=True, max_length=50_000)
+    instructions_version = models.PositiveIntegerField(default=1)
     # A list of `Media` with captions, shown below the instructions.
     illustrations = models.JSONField(default=list, blank=True)
     settings = models.JSONField(default=dict, blank=True)

@@ -163,6 +163,8 @@ class Assignment(Importable):
     flag = models.TextField(blank=True)
     # How the task was put to this worker, such as the order of the candidates.
     context = models.JSONField(default=dict, blank=True)
+    # The version of the instructions that the worker saw. Imported answers have none.
+    instructions_version = models.PositiveIntegerField(null=True, blank=True)
 
     # Imported answers may come without times.
     started_at = models.DateTimeField(null=True, blank=True)

@@ -56,6 +56,9 @@ class Worker(Importable):
     # Of an anonymised worker: a keyed digest of who they were, to know them if they come back.
     identity_digest = models.CharField(max_length=64, blank=True)
 
+    # The version of the instructions that they last read.
+    instructions_read = models.PositiveIntegerField(null=True, blank=True)
+
     # Set by each run on the best workers, who get the doubtful tasks before the fresh ones.
     takes_doubtful = models.BooleanField(default=False)
     leases_taken = models.PositiveIntegerField(default=0)

@@ -96,7 +96,9 @@ def render_project_page(request: Request, project: Project, template: str, tab: 
     kind, manages = kind_of(project), access.manages(request.user, project)
     tabs = {"project": _("Overview"), "items": _("Items")}
     tabs |= {"results": title} if (title := kind_template(kind, "results") and kind.get_results_title()) else {}
-    tabs |= {"review": _("Review"), "workers": _("Workers")}
+    unanswered = project.worker_questions.unanswered().count()
+    questions = _("Questions (%(count)d)") % {"count": unanswered} if unanswered else _("Questions")
+    tabs |= {"review": _("Review"), "questions": questions, "workers": _("Workers")}
     if manages:
         tabs |= {"model_workers": _("Models")} if kind.takes_models() else {}
         tabs |= {

@@ -20,7 +20,7 @@ from tasks_app.models.media import PICTURE_COLUMN
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import review
 from tasks_app.services.results.outcomes import find_outcomes
-from tasks_app.services.work import answering, drawing, item_changes
+from tasks_app.services.work import answering, drawing, item_changes, questions
 from tasks_app.templatetags.crowdloom import kind_template
 from tasks_app.views.base import POST, Request, page, paginate, parse_int, redirect_back, render_project_page
 from tasks_app.views.quality import describe_quality
@@ -149,6 +149,7 @@ def item(request: Request, project: Project, item_id: int) -> HttpResponse:
     found = Item.on_record.visible().get(project=project, pk=item_id)
     context = _item_context(kind_of(project), project.runs.succeeded().defer("summary").first(), found)
     context["earlier_versions"] = item_changes.list_earlier_versions(found)[:MOST_VERSIONS]
+    context["worker_questions"] = questions.list_about_item(found)[:MOST_ANSWERS]
     if found.removed_at:
         context["present"] = project.items.visible().filter(key=found.key).first()
     return render_project_page(request, project, "removed_item" if found.removed_at else "item", "items", **context)

@@ -13,16 +13,20 @@ from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, LedgerEntry, Project, Worker
 from tasks_app.services.people import balances, studies
 from tasks_app.services.people.access import Rule
-from tasks_app.services.work import answering, leasing
+from tasks_app.services.work import answering, instructions, leasing, questions
 from tasks_app.views.base import Request, page, paginate, parse_int
+
+QUESTIONS_PER_PAGE = 20
 
 
 def _describe_offer(project: Project, worker: Worker | None) -> dict[str, Any]:
+    newest = project.instructions_version
     return {
         "project": project,
         "kind": kind_of(project),
         "worker": worker,
         "left": leasing.count_tasks_left(project, worker),
+        "has_new_instructions": (instructions.get_version_read(worker) or newest) < newest,
     }
 
 
@@ -33,9 +37,12 @@ def offers(request: Request) -> HttpResponse:
         paginate(request, projects.order_by("-pk"), 24),
         {w.project_id: w for w in request.user.workers.all()},
     )
-    return render(
-        request, "work/offers.html", {"page": shown, "offers": [_describe_offer(p, joined.get(p.pk)) for p in shown]}
-    )
+    context = {
+        "page": shown,
+        "offers": [_describe_offer(project, joined.get(project.pk)) for project in shown],
+        "new_replies": questions.count_new_replies(request.user),
+    }
+    return render(request, "work/offers.html", context)
 
 
 def _needs_consent(request: Request, project: Project) -> bool:
@@ -47,9 +54,34 @@ def _needs_consent(request: Request, project: Project) -> bool:
 def briefing(request: Request, project: Project) -> HttpResponse:
     if _needs_consent(request, project):
         return redirect("consent", project.pk)
-    return render(
-        request, "work/briefing.html", _describe_offer(project, project.workers.filter(user=request.user).first())
-    )
+    worker = project.workers.filter(user=request.user).first()
+    context = _describe_offer(project, worker) | {
+        "changes": instructions.list_changes_since(project, instructions.get_version_read(worker)),
+        "has_asked": questions.list_own(request.user).filter(project=project).exists(),
+        "new_replies": [each for each in questions.count_new_replies(request.user) if each["project"] == project.pk],
+    }
+    return render(request, "work/briefing.html", context)
+
+
+def _describe_news(request: Request, project: Project) -> dict[str, Any]:
+    """`read` in the address is a version of the instructions that the worker has just read, but is not yet noted."""
+    worker, newest = project.workers.filter(user=request.user).first(), project.instructions_version
+    read = min(max(instructions.get_version_read(worker) or 0, parse_int(request.GET.get("read"))) or newest, newest)
+    own = questions.list_own(request.user).filter(project=project)
+    changes = instructions.list_changes_since(project, read)
+    # Where a change was undone again, there is nothing to read.
+    read = read if changes else newest
+    return {
+        "project": project,
+        "changes": changes,
+        "replies": questions.find_subjects(list(own.with_new_reply()[:QUESTIONS_PER_PAGE])),
+        "has_asked": own.exists(),
+        "for_script": {
+            "instructions_read": read,
+            "is_reading_noted": worker is not None and worker.instructions_read == read,
+            "awaits_reply": own.unanswered().exists(),
+        },
+    }
 
 
 @page(Rule.WORKS)
@@ -58,7 +90,29 @@ def work(request: Request, project: Project) -> HttpResponse:
         return redirect("consent", project.pk)
     data = {"kind": project.kind, "settings": project.settings, "project": project.pk, "user": request.user.pk}
     data |= {"may_amend": bool(project.amend_minutes), "settings_version": answering.digest_settings(project)}
-    return render(request, "work/task.html", {"project": project, "kind": kind_of(project), "data": data})
+    context = _describe_news(request, project)
+    return render(request, "work/task.html", context | {"kind": kind_of(project), "data": data | context["for_script"]})
+
+
+@page(Rule.WORKS)
+def news(request: Request, project: Project) -> HttpResponse:
+    """The part of the task page that has the instructions, their changes and new replies."""
+    if _needs_consent(request, project):
+        return redirect("consent", project.pk)
+    return render(request, "work/_news.html", _describe_news(request, project))
+
+
+@page(Rule.WORKS)
+def own_questions(request: Request, project: Project) -> HttpResponse:
+    own = questions.list_own(request.user).filter(project=project)
+    # New replies come first, then the questions that wait, then the rest.
+    shown = paginate(
+        request,
+        own.order_by(F("read_at").desc(nulls_first=True), F("replied_at").desc(nulls_last=True), "-pk"),
+        QUESTIONS_PER_PAGE,
+    )
+    context = {"project": project, "page": shown, "subjects": questions.find_subjects(list(shown))}
+    return render(request, "work/questions.html", context)
 
 
 @page(Rule.REVIEWS)
@@ -71,6 +125,17 @@ def preview(request: Request, project: Project) -> HttpResponse:
     items = answering.describe_items(kind, task.items, kind.layout.arrange(task, 0))
     data = {"kind": project.kind, "settings": project.settings, "preview": {"items": items}}
     return render(request, "work/task.html", {"project": project, "kind": kind, "data": data, "following": place + 1})
+
+
+@page(Rule.REVIEWS)
+def preview_question(request: Request, project: Project, question_id: int) -> HttpResponse:
+    """The task that a worker asked about, as it was put to them."""
+    kind, (subject,) = kind_of(project), questions.find_subjects([project.worker_questions.get(pk=question_id)])
+    arranged = subject.assignment.context if subject.assignment else kind.layout.arrange(subject.question.task, 0)
+    items = answering.describe_items(kind, subject.items, arranged)
+    data = {"kind": project.kind, "settings": project.settings, "preview": {"items": items}}
+    context = {"project": project, "kind": kind, "data": data, "question": subject.question}
+    return render(request, "work/task.html", context)
 
 
 @page(Rule.SIGNED_IN)

@@ -16,6 +16,7 @@ from tests.state_machine.model_workers import ModelWorkerSteps
 from tests.state_machine.money import MoneySteps
 from tests.state_machine.other_texts import OtherTextSteps
 from tests.state_machine.pipelines import PipelineSteps
+from tests.state_machine.questions import QuestionSteps
 from tests.state_machine.rules import Rules
 from tests.state_machine.steps import NAMES, SHARED_PICTURE, JobSteps, RequesterSteps, WorkerSteps
 from tests.state_machine.studies import StudySteps
@@ -42,6 +43,7 @@ def machine(transactional_db, client, monkeypatch):
         MoneySteps,
         OtherTextSteps,
         PipelineSteps,
+        QuestionSteps,
         StudySteps,
         RequesterSteps,
         WorkerSteps,

@@ -35,7 +35,7 @@ class Site:
     collaborator: Person
     outsider: Person
     live: Managed
-    """With gold, a verdict, a report, a bonus, an open payout, and answers that wait."""
+    """With gold, a verdict, a report, a question, a bonus, an open payout, and answers that wait."""
     unpaid: Managed
     copy: Managed
     """Of `unpaid`, from an archive."""
@@ -55,6 +55,8 @@ def build_site():
     unpaid.call("post", "pause/")
     worker.answer_all(live)
     collaborator.call("post", f"assignments/{collaborator.next(live)['id']}/skip/", {"flag": "Unreadable"})
+    asked_about = live.row.assignments.filter(worker__user=worker.user).first()
+    worker.call("post", f"assignments/{asked_about.pk}/questions/", {"text": "Does irony count?"})
     live.call("post", "collaborators/", {"username": collaborator.user.username})
     give_bonus(live, worker, "1")
     live.call("post", "payouts/")

@@ -17,7 +17,7 @@ from tasks_app.models import Item, Project
 LEAST_OVERLAP = 0.5
 _EXPORTS_OWN_COLUMNS = {
     "image", *FIELDS, "confidence", "source", "run", "method", "worker", "started_at", "submitted_at", "seconds",
-    "origin", "order", "state", "worker_status", "rejection_reason", "prefilled", "unchanged",
+    "origin", "order", "state", "worker_status", "rejection_reason", "prefilled", "unchanged", "instructions_version",
 }  # fmt: skip
 
 

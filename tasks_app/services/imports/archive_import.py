@@ -39,7 +39,10 @@ _DAMAGED = (
     ValidationError,
     UnreadableFile,
 )
-_FORMAT_1_TABLES = {"items", "workers", "tasks", "task_items", "answers", "verdicts", "runs", "labels", "worker_scores"}
+_FIRST_FORMAT_WITH = {
+    **dict.fromkeys(["payouts", "payout_lines", "certificates", "covered_labels"], 2),
+    **dict.fromkeys(["questions", "earlier_instructions"], 3),
+}
 _LINKED_TO = (Item, Worker, Task, Assignment, Payout, LedgerEntry, Run, Certificate)
 
 
@@ -116,7 +119,7 @@ class _Reader:
     def _read_records(self, table: str) -> Iterable[dict[str, Any]]:
         if self.manifest["format"] == 1 and table == "ledger":
             return ledger_import.convert_bonuses(self._read_lines("bonuses"), self.manifest["project"]["currency"])
-        return () if self.manifest["format"] == 1 and table not in _FORMAT_1_TABLES else self._read_lines(table)
+        return () if self.manifest["format"] < _FIRST_FORMAT_WITH.get(table, 1) else self._read_lines(table)
 
     def _read_lines(self, table: str) -> Iterator[dict[str, Any]]:
         with self.package.open(f"{table}.jsonl") as entry:

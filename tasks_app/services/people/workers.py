@@ -63,6 +63,8 @@ def anonymise(worker: Worker, actor: User) -> None:
         HeldQualification.objects.filter(user=account, earned_in=project).update(earned_in=None)
         worker.user = None
         worker.save(update_fields=["name", "source_name", "user", "identity_digest"])
+        # A question or its reply may well say who they are.
+        worker.questions.all().delete()
         queue.end_lease(worker)
         if account and account.role == Role.GUEST:
             account.delete()

@@ -12,6 +12,7 @@ from tasks_app.models import (
     Assignment,
     Certificate,
     CoveredLabel,
+    EarlierInstructions,
     Item,
     Label,
     LedgerEntry,
@@ -23,13 +24,14 @@ from tasks_app.models import (
     TaskItem,
     Verdict,
     Worker,
+    WorkerQuestion,
     WorkerScore,
 )
 from tasks_app.services.ops.bulk import row_batches
 from tasks_app.services.results.outcomes import check_run_is_kept
 from tasks_app.services.work import projects
 
-FORMAT = 2
+FORMAT = 3
 PROJECT_FIELDS = (
     *projects.EDITABLE_FIELDS,
     "kind",
@@ -39,6 +41,7 @@ PROJECT_FIELDS = (
     "method",
     "method_parameters",
     "revision",
+    "instructions_version",
 )
 TABLES: dict[str, tuple[Any, str]] = {
     "items": (Item, "project"),
@@ -55,6 +58,8 @@ TABLES: dict[str, tuple[Any, str]] = {
     "worker_scores": (WorkerScore, "run__project"),
     "certificates": (Certificate, "project"),
     "covered_labels": (CoveredLabel, "certificate__project"),
+    "questions": (WorkerQuestion, "project"),
+    "earlier_instructions": (EarlierInstructions, "project"),
 }
 _LOCAL = {
     "id", "project", "imported_by", "user", "job", "invite", "participation", "identity_digest", "cursors",
@@ -94,6 +99,8 @@ def _lines(project: Project, model: Any, path: str, runs: list[Run]) -> Iterator
     rows = rows.visible() if hasattr(rows, "visible") else rows
     rows = rows.exclude(state=Assignment.State.LEASED) if model is Assignment else rows
     rows = rows.succeeded().filter(pk__in=[run.pk for run in runs]) if model is Run else rows
+    # One that was replaced meanwhile is the present version in `project.json`.
+    rows = rows.filter(version__lt=project.instructions_version) if model is EarlierInstructions else rows
     names = [field.attname for field in list_archived_fields(model)]
     for batch in row_batches(rows, *names):
         records = (dict(zip(["id", *names], row, strict=True)) for row in batch)

@@ -59,15 +59,15 @@ def answer_rows(kind: Kind, filters: ExportFilters, report: Progress) -> Rows:
     own_details = kind.answer_details()
     has_models = project.workers.filter(origin=Worker.Origin.MODEL).exists()
     last = [*explanations, *own_details, *(["model_confidence", "suggestion_shown"] if has_models else [])]
-    yield [*columns, *details, *(name.replace("__", "_") for name in standing), *last]
+    yield [*columns, *details, *(name.replace("__", "_") for name in standing), *last, "instructions_version"]
     keys = kind.layout.load_keys_by_token(with_removed=filters.every_answer)
     answers = project.assignments.answered() if filters.every_answer else project.assignments.in_force()
     standing_fields: list[Any] = [_STATE if name == "state" else name for name in standing]
     task = f"task__{kind.layout.key_lookup}"
     fields = (task, "worker__name", "answer", "started_at", "submitted_at", "context", "seconds", "worker__origin")
     total, done = filters.run.answer_count if filters.run else 0, 0
-    for batch in row_batches(answers, *fields, "confidence", *standing_fields):
-        for _pk, key, worker, answer, started, submitted, context, seconds, origin, confidence, *rest in batch:
+    for batch in row_batches(answers, *fields, "confidence", *standing_fields, "instructions_version"):
+        for _pk, key, worker, answer, started, submitted, context, seconds, origin, confidence, *rest, seen in batch:
             of_models = [confidence, describe_suggestion(kind, context)] if has_models else []
             times = [moment and moment.isoformat() for moment in (started, submitted)]
             rest = [*times, seconds and round(seconds, 3), origin, context.get("order"), *rest]
@@ -75,7 +75,7 @@ def answer_rows(kind: Kind, filters: ExportFilters, report: Progress) -> Rows:
                 row = [key, worker, *values]
                 explained = [explain(dict(zip(columns, row, strict=True))) for explain in explanations.values()]
                 detailed = [find(dict(zip(columns, row, strict=True)), context) for find in own_details.values()]
-                yield [*row, *rest, *explained, *detailed, *of_models]
+                yield [*row, *rest, *explained, *detailed, *of_models, seen]
         done += len(batch)
         report(done / (total or 1))
 
@@ -85,16 +85,17 @@ def history_rows(project: Project) -> Rows:
     as_it_was = copy(project)
     as_it_was.former_options = {}
     kind = kind_of(as_it_was)
-    yield [*kind.answer_columns(), "version", "submitted_at", "state"]
+    yield [*kind.answer_columns(), "version", "submitted_at", "state", "instructions_version"]
     keys = kind.layout.load_keys_by_token(with_removed=True)
     fields = (f"task__{kind.layout.key_lookup}", "worker__name", "answer", "earlier_answers", "submitted_at", _STATE)
-    for batch in row_batches(project.assignments.answered(), *fields):
-        for _pk, key, worker, last, earlier, submitted_at, state in batch:
+    for batch in row_batches(project.assignments.answered(), *fields, "instructions_version"):
+        for _pk, key, worker, last, earlier, submitted_at, state, last_seen in batch:
             answers = [*(each["answer"] for each in earlier or ()), last]
             times = [submitted_at and submitted_at.isoformat(), *(each["replaced_at"] for each in earlier or ())]
-            for version, (answer, time) in enumerate(zip(answers, times, strict=True), 1):
+            instructions = [*(each.get("instructions_version") for each in earlier or ()), last_seen]
+            for version, (answer, time, seen) in enumerate(zip(answers, times, instructions, strict=True), 1):
                 for values in kind.layout.rename_items(kind.answer_rows(answer), keys):
-                    yield [key, worker, *values, version, time, state if version == len(answers) else "amended"]
+                    yield [key, worker, *values, version, time, state if version == len(answers) else "amended", seen]
 
 
 def worker_rows(run: Run | None) -> Rows:

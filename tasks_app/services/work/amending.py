@@ -51,7 +51,9 @@ def describe_answer(assignment: Assignment) -> dict[str, Any]:
     }
 
 
-def amend(assignment: Assignment, given: Any, amendments_seen: int | None = None) -> Assignment:
+def amend(
+    assignment: Assignment, given: Any, amendments_seen: int | None = None, instructions_version: int | None = None
+) -> Assignment:
     """Put another answer in the place of the present one. With `amendments_seen`, only if no other came between."""
     with project_lock(assignment.project) as project:
         kind, rows = kind_of(project), project.assignments.select_for_update(of=["self"])
@@ -64,8 +66,10 @@ def amend(assignment: Assignment, given: Any, amendments_seen: int | None = None
             message = _("You have changed this answer elsewhere meanwhile, to: %(answer)s")
             raise Conflict(message % {"answer": kind.describe_own(stored.answer)}, code="stale")
         earlier = {"answer": stored.answer, "replaced_at": timezone.now().isoformat()}
+        earlier["instructions_version"] = stored.instructions_version
+        stored.instructions_version = answering.choose_instructions_version(stored, instructions_version)
         stored.answer, stored.earlier_answers = answer, [*(stored.earlier_answers or ()), earlier]
-        stored.save(update_fields=["answer", "earlier_answers"])
+        stored.save(update_fields=["answer", "earlier_answers", "instructions_version"])
         queue.note_new_evidence(project)
     return stored
 

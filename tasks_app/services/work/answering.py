@@ -17,7 +17,7 @@ from tasks_app.models import Assignment, Item, Project, Task, User
 from tasks_app.models.media import PICTURE_COLUMN
 from tasks_app.models.runs import COMMIT_DELAY
 from tasks_app.services.ops.statements import Select, execute
-from tasks_app.services.work import drawing, queue, steering
+from tasks_app.services.work import drawing, instructions, queue, steering
 from tasks_app.services.work.allowance import has_reached_limit
 from tasks_app.services.work.leasing import BudgetSpent, PlaceTaken, check_may_work, take_place
 from tasks_app.services.work.suggestions import describe_suggestion
@@ -35,7 +35,8 @@ _OWN_ASSIGNMENT = Select(
     i=Item,
 )
 _SUBMIT = """UPDATE tasks_app_assignment
-    SET state = %(state)s, answer = %(answer)s, submitted_at = %(submitted_at)s, seconds = %(seconds)s
+    SET state = %(state)s, answer = %(answer)s, submitted_at = %(submitted_at)s, seconds = %(seconds)s,
+        instructions_version = %(instructions_version)s
     WHERE id = %(id)s AND state = 'leased' AND expires_at > %(submitted_at)s RETURNING id"""
 
 
@@ -68,27 +69,28 @@ def describe_assignment(assignment: Assignment) -> dict[str, Any]:
         "stage": assignment.purpose if is_told else Assignment.Purpose.WORK,
         "items": describe_leased_items(assignment),
         "settings_version": digest_settings(assignment.project),
+        "instructions_version": assignment.instructions_version,
     }
 
 
 def digest_settings(project: Project) -> str:
     """A few characters that change with what workers are told, so that a page which stays open can notice."""
-    told = json.dumps([project.settings, project.instructions, project.amend_minutes], sort_keys=True)
-    return hashlib.sha256(told.encode()).hexdigest()[:12]
+    told = [project.settings, project.instructions, project.instructions_version, project.amend_minutes]
+    return hashlib.sha256(json.dumps(told, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def describe_leased_items(assignment: Assignment) -> list[dict[str, Any]]:
-    return describe_items(kind_of(assignment.project), _list_leased_items(assignment), assignment.context)
+    return describe_items(kind_of(assignment.project), list_leased_items(assignment), assignment.context)
 
 
-def _list_leased_items(assignment: Assignment) -> list[Item]:
+def list_leased_items(assignment: Assignment) -> list[Item]:
     """The task's items as they were when the lease began, even if one has been removed since."""
     tokens = assignment.context.get("items")
     if assignment.task.item and not tokens:
         return [assignment.task.item]
     members = Item.on_record.filter(entries__task=assignment.task_id).order_by("entries__pk")
     if tokens:
-        return [item for item in members if item.token in tokens]
+        return sorted((item for item in members if item.token in tokens), key=lambda item: tokens.index(item.token))
     return list(members.filter(Q(removed_at=None) | Q(removed_at__gt=assignment.started_at)))
 
 
@@ -101,13 +103,22 @@ def get_own_assignment(user: User, assignment_id: int) -> Assignment:
     return assignment
 
 
-def submit(assignment: Assignment, given: Any) -> None:
+def choose_instructions_version(assignment: Assignment, stated: int | None) -> int | None:
+    """The version that the worker's page says it showed, or else the one that the assignment has."""
+    if stated is None:
+        return assignment.instructions_version
+    instructions.check_version(assignment.project, stated)
+    return stated
+
+
+def submit(assignment: Assignment, given: Any, instructions_version: int | None = None) -> None:
     """Once this returns, the answer is committed. It needs no broker."""
     answer = kind_of(assignment.project).clean_answer(given, assignment.task.item, assignment.context)
     assert assignment.started_at
     now = timezone.now()
     seconds = (now - assignment.started_at).total_seconds()
     changes = {"state": State.SUBMITTED, "answer": answer, "submitted_at": now, "seconds": seconds}
+    changes["instructions_version"] = choose_instructions_version(assignment, instructions_version)
     if not execute(_SUBMIT, id=assignment.pk, **changes):
         _submit_late_or_again(assignment, changes)
     if timezone.now() - now > COMMIT_DELAY / 2:

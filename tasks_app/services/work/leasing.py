@@ -161,6 +161,7 @@ def _draw_up_terms(worker: Worker, task: Task, purpose: Assignment.Purpose) -> d
         "purpose": purpose,
         "participation_id": worker.participation_id,
         "context": kind.layout.arrange(task, worker.pk) | suggest(kind, task, purpose),
+        "instructions_version": project.instructions_version,
         "started_at": now,
         "expires_at": now + timedelta(seconds=project.time_limit_seconds),
         "reward": project.reward,

@@ -13,7 +13,7 @@ from tasks_app.models.media import PICTURE_COLUMN
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.jobs import job_handler, start_job
 from tasks_app.services.ops.locking import project_lock, update_job, write_transaction
-from tasks_app.services.work import budget, label_changes, options, planning, project_events, queue
+from tasks_app.services.work import budget, instructions, label_changes, options, planning, project_events, queue
 
 QUALITY_FIELDS = (
     "adaptive", "least_answers", "target_confidence", "budget", "gold_share", "training", "test_tasks",
@@ -88,6 +88,7 @@ def update_project(project: Project, user: User, **fields: Any) -> Project:
         if "settings" in changed:
             options.settle_options(before, current)
         budget.recount(current)
+        instructions.start_new_version(current, old_values["instructions"], user)
         current.revision += bool(changed & _RUN_FIELDS)
         # Any save will do, so that one whose embedding failed can try again. What is done is not repeated.
         current.embeddings_due = current.embeds

@@ -17,7 +17,7 @@ from tests.tasks_app.doing import OPTIONS
 from tests.tasks_app.teaming import list_team_calls, list_team_ids
 from tests.tasks_app.views.test_access import routes
 
-WORKERS_CALLS = ("assignments/", "/next/", "/study/", "/join/")
+WORKERS_CALLS = ("assignments/", "/next/", "/study/", "/join/", "/news/")
 """Work is its own record, and would drown the log."""
 ONLY_READS = ("options/read/",)
 
@@ -46,6 +46,7 @@ def list_calls(site):
         "delete gold/": (None, item["i2"]),
         "put verdict/": ({"value": {"label": "no"}}, {}),
         "delete verdict/": (None, item["i1"]),
+        "put reply/": ({"text": "It does."}, {}),
         "post reverse/": ({"reason": "A mistake"}, {}),
         "post take-over/": (None, {"project_id": site.copy.pk}),
         "post payouts/": (None, {"project_id": site.unpaid.pk}),
@@ -79,6 +80,7 @@ def list_usual_ids(site):
         "token_id": site.admin.user.tokens.get(name="spare").pk,
         "entry_id": LedgerEntry.objects.filter(worker__project=live, type="bonus").latest("pk").pk,
         "certificate_id": live.certificates.get().pk,
+        "question_id": live.worker_questions.get().pk,
         "payout_id": Payout.objects.get(project=live).pk,
         "endpoint_id": live.model_workers.first().endpoint_id,
         "webhook_id": live.webhooks.get().pk,

@@ -90,13 +90,15 @@ def world(db):
         state="given_up", accuracy=0.9, assurance=0.9, answers_until=run.started_at
     )
     webhook = project.row.webhooks.create(url="https://receiver.invalid/", encrypted_secret=make_encrypted_secret())
+    lease = people["worker"].next(project)
+    question = people["worker"].call("post", f"assignments/{lease['id']}/questions/", {"text": "Which part?"})
     ids = {
         "webhook_id": webhook.pk, "delivery_id": webhook.deliveries.create(event="run.done", body="{}").pk,
         "certificate_id": certificate.pk,
         "model_id": model.pk, "endpoint_id": model.endpoint_id,
         "entry_id": bonus["id"], "payout_id": project.call("post", "payouts/")["id"],
         "project_id": project.pk, "item_id": item.pk, "worker_id": project.row.workers.first().pk, "job_id": job["id"],
-        "assignment_id": people["worker"].next(project)["id"], "run_id": run.pk, "other_id": run.pk, "number": 0,
+        "assignment_id": lease["id"], "question_id": question["id"], "run_id": run.pk, "other_id": run.pk, "number": 0,
         "invite_id": invite.pk, "user_id": collaborator["id"], "token_id": owner.user.tokens.get().pk, "queue": "audit",
         "code": item.get_file_code("image"), "group_id": group, "qualification_id": qualification,
         "person_id": people["worker"].user.pk, "co_owner_id": people["co-owner"].user.pk,

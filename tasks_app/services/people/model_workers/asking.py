@@ -52,7 +52,7 @@ class Prompt:
         self.opening = prompts.write_opening(project.instructions, self.questions, self._list_examples())
 
     def is_up_to_date(self, project: Project, endpoint: ModelEndpoint) -> bool:
-        told = ("instructions", "settings", "shown_columns", "displays")
+        told = ("instructions", "instructions_version", "settings", "shown_columns", "displays")
         is_same = all(getattr(project, name) == getattr(self.kind.project, name) for name in told)
         return is_same and endpoint.reads_pictures == self.endpoint.reads_pictures
 

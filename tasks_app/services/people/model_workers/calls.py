@@ -101,7 +101,7 @@ class Caller:
         with project_lock(model.project) as project:
             if not _this_round(model).update(cursor=task.pk):
                 return False
-            _save(call, project, is_trial)
+            _save(call, project, prompt, is_trial)
         if call.state != State.SENT:
             return True
         self.spent, self.under_way = self.spent + call.cost, self.under_way + 1
@@ -142,7 +142,7 @@ class Caller:
         call = request.call
         self.spent, self.under_way, call.cost = self.spent - call.cost + cost, self.under_way - 1, cost
         with project_lock(call.model_worker.project) as project:
-            _save(call, project, request.is_trial)
+            _save(call, project, request.prompt, request.is_trial)
             if call.state != State.FAILED:
                 streak = 0 if call.state == State.ANSWERED else F("invalid_in_a_row") + 1
                 _this_round(call.model_worker).update(invalid_in_a_row=streak)
@@ -161,7 +161,7 @@ def _list_waiting(model: ModelWorker) -> QuerySet[Task]:
     return tasks.filter(~Exists(dealt_with), ~Exists(failures.filter(count__gte=MOST_FAILURES_PER_TASK)))
 
 
-def _save(call: ModelCall, project: Project, is_trial: bool) -> None:
+def _save(call: ModelCall, project: Project, prompt: Prompt, is_trial: bool) -> None:
     """Save the call under the project's lock. Outside a trial, its answer now counts."""
     if call.state == State.ANSWERED and not is_trial:
         try:
@@ -172,6 +172,7 @@ def _save(call: ModelCall, project: Project, is_trial: bool) -> None:
         else:
             given = {"answer": answer, "confidence": call.confidence, "probabilities": call.probabilities}
             given |= {"project": project, "state": Assignment.State.SUBMITTED, "submitted_at": timezone.now()}
+            given["instructions_version"] = prompt.kind.project.instructions_version
             Assignment.objects.get_or_create(task=call.task, worker_id=call.model_worker.worker_id, defaults=given)
             queue.note_new_evidence(project)
     call.save()
