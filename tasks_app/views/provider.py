@@ -111,7 +111,9 @@ def start(request: Request) -> HttpResponse:
 @never_cache
 def come_back(request: Request) -> HttpResponse:
     provider, pending = _connect(), request.session.get(PENDING, {})
-    purpose = pending.pop(request.GET.get("state"), None)
+    # Some providers leave the state out of a refusal, which signs nobody in.
+    latest = next(reversed(pending), None) if request.GET.get("error") else None
+    purpose = pending.pop(request.GET.get("state", latest), None)
     if purpose is None:  # After the Back button or a reload, or in another browser.
         if request.user.is_authenticated:
             messages.info(request, _("You are signed in already, as %(name)s.") % {"name": request.user.username})
@@ -128,13 +130,17 @@ def _fetch_claims(request: Request, provider: Any) -> Claims:
     if request.GET.get("error") == "access_denied":
         raise Denied(_("Signing in was cancelled or refused at %(provider)s.") % {"provider": settings.OIDC_NAME})
     try:
-        audience = {"aud": {"essential": True, "values": [settings.OIDC_CLIENT_ID]}}
-        token = provider.authorize_access_token(request, claims_options=audience)
+        expected = {"iss": identities.list_issuer_names(), "aud": [settings.OIDC_CLIENT_ID]}
+        options = {claim: {"essential": True, "values": values} for claim, values in expected.items()}
+        token = provider.authorize_access_token(request, claims_options=options)
         claims = dict(token["userinfo"])
         # Some providers keep the ID token short, and tell the rest only when asked.
         is_whole = {settings.OIDC_ROLES_CLAIM, settings.OIDC_GROUPS_CLAIM, "preferred_username"} <= claims.keys()
         if not is_whole and provider.server_metadata.get("userinfo_endpoint"):
-            claims = dict(provider.userinfo(token=token)) | claims
+            more = dict(provider.userinfo(token=token))
+            if more["sub"] != claims["sub"]:
+                raise ValueError("The user info is about another subject than the ID token.")
+            claims = more | claims
         return Claims.read(claims)
     except _FAILURES as error:
         raise _explain_failure(error) from error

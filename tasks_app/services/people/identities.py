@@ -41,7 +41,7 @@ class Claims:
     @classmethod
     def read(cls, claims: Mapping[str, Any]) -> "Claims":
         email = str(claims.get("email") or "")
-        names = (claims.get("preferred_username"), email.partition("@")[0], claims.get("name"))
+        names = (claims.get("preferred_username"), email.rpartition("@")[0], claims.get("name"))
         return cls(
             issuer=claims["iss"],
             subject=str(claims["sub"]),
@@ -81,9 +81,14 @@ def _read_list(claims: Mapping[str, Any], path: str) -> list[str]:
     return [str(each) for each in values if isinstance(each, str | int) and str(each).isprintable()]
 
 
+def list_issuer_names() -> list[str]:
+    """Some providers write their own name with a slash at the end."""
+    return [settings.OIDC_ISSUER, f"{settings.OIDC_ISSUER}/"]
+
+
 def list_current() -> QuerySet[Identity]:
-    """Those at the provider that is set up now. It may write its own name with a slash at the end."""
-    return Identity.objects.filter(issuer__in=[settings.OIDC_ISSUER, f"{settings.OIDC_ISSUER}/"])
+    """Those at the provider that is set up now."""
+    return Identity.objects.filter(issuer__in=list_issuer_names())
 
 
 def _find_identity(claims: Claims) -> Identity | None:
