@@ -21,7 +21,7 @@ class QuestionSteps(World):
     @is_live
     @rule(name=names, text=texts, is_leasing=st.booleans(), choice=choices)
     def ask_a_question(self, name, text, is_leasing, choice):
-        if is_leasing:
+        if is_leasing and self.model.is_open:
             self.lease(name)
         given = [
             (worker, work.id) for (worker, _key), work in self.model.work.items() if worker[0] == "live" and work.id
