@@ -52,7 +52,9 @@ def webhook(request: Request, project: Project, webhook_id: int) -> HttpResponse
     context = {"webhook": found, "form": form, "page": paginate(request, deliveries, 25), "state": state}
     # The list refreshes itself only while an outcome is about to come, since that closes what the reader has opened.
     awaited = found.deliveries.filter(state=Delivery.State.PENDING, due_at__lte=timezone.now())
-    context["is_sending"] = found.wait_until <= timezone.now() and awaited.exists()
+    context["is_sending"] = found.wait_until <= timezone.now() and (
+        awaited.exists() or found.busy_until > timezone.now()
+    )
     try:
         context["secret"] = signing.read_secret(found)
     except Conflict as error:
