@@ -21,7 +21,10 @@ def main() -> None:
     elif page := _find_help(name, arguments[1:]):
         print(page, end="")
     elif name in overview.FILE_COMMANDS:
-        _run_without_set_up(name, arguments[1:])
+        try:
+            _run_without_set_up(name, arguments[1:])
+        except KeyboardInterrupt:
+            sys.exit(130)  # As a shell reports Ctrl+C.
     else:
         _run_with_django(name, arguments[1:])
 

@@ -56,6 +56,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
+            self.check_options(options)
             return super().execute(*args, **options)
         except BrokenPipeError:
             sys.stdout = None
@@ -67,6 +68,9 @@ class Command(BaseCommand):
             # Django would put "CommandError: " before the file's name.
             self.stderr.write(message)
             sys.exit(1)
+
+    def check_options(self, options: dict[str, Any]) -> None:
+        """Raise for a mistake that would otherwise show only after the work is done."""
 
     def report(self, *lines: str) -> None:
         for line in lines:

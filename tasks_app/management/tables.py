@@ -13,7 +13,7 @@ import pandas as pd
 from django.core.management import CommandError
 
 from inference.families import FAMILIES
-from inference.family import Family
+from inference.family import Family, InferenceError, Result
 from tasks_app.exchange.answers.answer_file import QUESTION_TYPES, AnswerFile
 from tasks_app.exchange.answers.frames import (
     AnswerFrames,
@@ -27,6 +27,7 @@ from tasks_app.exchange.answers.frames import (
 from tasks_app.exchange.answers.on_pictures import KnownPictures, match_pictures
 from tasks_app.exchange.answers.reader import read_answers
 from tasks_app.exchange.errors import BadFile, name_notices
+from tasks_app.exchange.tables import parquet
 from tasks_app.exchange.tables.cells import MISSING_LABELS, normalize_label
 from tasks_app.exchange.tables.source import ReadOptions
 from tasks_app.exchange.tables.writers import WRITERS
@@ -91,6 +92,13 @@ class TableCommand(Command):
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
         """The help lists these before the corrections, which are seldom needed."""
+
+    def check_options(self, options: dict[str, Any]) -> None:
+        for target in (Path(options[name]) for name in ("output", "workers", "wanted") if options.get(name)):
+            if not target.parent.is_dir():
+                raise BadFile(str(target), "There is no such folder to write to.")
+            if target.suffix.lower() == ".parquet" and not parquet.is_available():
+                raise BadFile(str(target), "Parquet needs an extra package: pip install pyarrow")
 
     def read_options(self, options: dict[str, Any]) -> ReadOptions:
         return read_options(options)
@@ -191,6 +199,14 @@ class TableCommand(Command):
 
     def report_scores(self, scores: dict[str, float]) -> None:
         self.report(*(f"{name}: {value:.4f}" for name, value in scores.items()))
+
+
+def score_against(name: str, truth: pd.DataFrame | None, family: Family, result: Result) -> dict[str, float]:
+    """The figures for `--truth`, which was read from the file `name`."""
+    try:
+        return {} if truth is None else family.score(result, truth)
+    except InferenceError as error:
+        raise BadFile(name, str(error)) from None
 
 
 def _find_free_name(name: str, taken: set[str]) -> str:

@@ -31,8 +31,6 @@ class Command(TableCommand):
     def handle(self, **options: Any) -> None:
         check_installed()
         source, output = Path(options["file"]), options["output"]
-        if output and not output.parent.is_dir():
-            raise BadFile(str(output), "There is no such folder to write to.")
         if source.is_dir() or is_image_upload(source.name):
             table = self._embed_pictures(source, options["model"])
         else:

@@ -17,6 +17,7 @@ from tasks_app.management.tables import (
     add_features_argument,
     add_predictions_argument,
     add_seed_argument,
+    score_against,
     with_sources,
     write_table,
 )
@@ -71,7 +72,7 @@ class Command(TableCommand):
                 result = family.infer(replace(problem, predict=options["predict"], guess=options["predict"]))
             except InferenceError as error:
                 raise BadFile(options["file"], str(error)) from None
-        scores = {} if truth is None else family.score(result, truth)
+        scores = score_against(options["truth"], truth, family, result)
         labels = write_lists(result.labels) if found.form else result.labels
         write_table(options["output"], with_sources(labels) if options["predict"] or options["predictions"] else labels)
         if options["workers"]:

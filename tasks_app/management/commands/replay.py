@@ -10,6 +10,7 @@ from tasks_app.management.tables import (
     add_features_argument,
     add_predictions_argument,
     add_seed_argument,
+    score_against,
     with_sources,
     write_table,
 )
@@ -48,7 +49,7 @@ class Command(TableCommand):
                 predictions=self.frames.predictions,
                 route=options["route"],
             )
-        scores = {} if truth is None else FAMILY.score(result, truth)
+        scores = score_against(options["truth"], truth, FAMILY, result)
         write_table(
             options["output"], result.labels if rule.least and features is None else with_sources(result.labels)
         )

@@ -58,6 +58,7 @@ def test_truth_is_only_scored_against_while_gold_is_used(run, tmp_path, capsys):
     [
         ("task,label\n1,a\n", [], "in.txt: There is no column for “worker”"),
         ("task,worker,label\n", [], "in.txt: There are no answers"),
+        ("task,worker,label\n", ["--workers", "no/w.csv"], "^no/w.csv: There is no such folder"),
         (
             "task,worker,label\n1,a,1\n1,b,3\n",
             ["--kind", "rating", "--scale", "-2", "2"],
@@ -101,3 +102,10 @@ def test_a_guessed_encoding_of_a_further_file_is_named_and_can_be_corrected(run,
     assert "truth.csv: The text was read as utf-16." in capsys.readouterr().err
     run("infer", "task,worker,label\nt,a,x\n", "--truth", "truth.csv", "--encoding-of", "truth.csv=utf-16")
     assert "was read as" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["infer", "replay"])
+def test_truth_for_other_tasks_is_refused_under_its_own_name(run, tmp_path, command):
+    (tmp_path / "known.csv").write_text("task,label\nelsewhere,x\n")
+    with pytest.raises(CommandError, match=r"^known\.csv: None of the tasks"):
+        run(command, CASES["choice"][0], "--truth", "known.csv")
