@@ -11,7 +11,7 @@ from tasks_app import stale
 from tasks_app.errors import Invalid
 from tasks_app.forms.base import refusals_as_form_errors
 from tasks_app.forms.model_workers import EndpointForm, StartForm
-from tasks_app.models import ModelEndpoint, ModelWorker, Project
+from tasks_app.models import ModelEndpoint, ModelWorker, Project, Worker
 from tasks_app.services.people.access import Rule
 from tasks_app.services.people.model_workers import control, endpoints, reports
 from tasks_app.views.base import BOTH, POST, Request, get_posted_data, page, parse_int, render_project_page
@@ -60,7 +60,9 @@ def model_list(request: Request, project: Project) -> HttpResponse:
         return redirect(control.add_model(project, request.user, chosen))
     models = [(model, reports.report_on(model)) for model in control.list_model_workers(project)]
     offered = endpoints.list_endpoints().exclude(model_workers__project=project)
-    return render_project_page(request, project, "models", "model_workers", models=models, offered=offered)
+    uploaded = project.workers.visible().filter(origin=Worker.Origin.MODEL, model_worker=None).order_by("name")[:50]
+    context = {"models": models, "offered": offered, "uploaded": uploaded}
+    return render_project_page(request, project, "models", "model_workers", **context)
 
 
 @stale.fact(ModelWorker, "terms")
