@@ -30,7 +30,7 @@ def test_a_spent_budget_finishes_a_project_and_every_page_says_so(owner, browser
     project.infer()
     assert why_finished(project) == "budget_spent"
     assert "The budget is spent." in browser.get(f"/{project.path}").text and "Budget spent" in browser.get("/").text
-    assert "Tasks left: 0" in browser.get("/work/").text
+    assert [offer["left"] for offer in browser.get("/work/").context["offers"]] == [0]
     project.call("patch", "", {"budget": 3})
     project.infer()
     assert why_finished(project) is None
