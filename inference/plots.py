@@ -77,7 +77,9 @@ def plot_workers(result: Result, *, ax: "Axes | None" = None) -> "Axes":
         ax.set(xlim=(0, 1), ylim=(-0.7, len(workers) - 0.3), ylabel="Worker (answers)")
         ax.set_xlabel("Quality, with its 95% interval" if "quality_low" in workers else "Quality")
     else:
-        ax.set(xscale="log", ylim=(-0.03, 1.03), xlabel="Answers", ylabel="Quality")
+        is_wide = workers["answers"].max() > 20 * max(workers["answers"].min(), 1)
+        ax.set(xscale="log" if is_wide else "linear", ylim=(-0.03, 1.03), xlabel="Answers", ylabel="Quality")
+        ax.xaxis.set_major_formatter("{x:,.0f}" if is_wide else "{x:,g}")
     if flags.any():
         ax.legend()
     ax.grid(alpha=0.25)

@@ -116,6 +116,13 @@ def test_a_pipeline_does_everything_once_although_replies_are_lost(client, monke
         made.dashboard()
 
 
+def test_a_list_of_ticks_is_one_answer(client):
+    made = client.create_project("Ticks", settings={"question": "Which?", "options": list("xyz"), "multiple": True})
+    answers = pd.DataFrame({"task": "t", "worker": list("abcd"), "label": [["x", "y"]] * 3 + [[]]})
+    assert "Answers skipped because their label is blank: 1." in made.import_answers(answers)
+    assert made.labels()[["label", "answers"]].to_numpy().tolist() == [["x", 3], ["y", 3]]
+
+
 def test_files_become_items(client, monkeypatch, tmp_path):
     monkeypatch.setattr(project, "CHUNK_FILES", 2)
     for shade in range(3):

@@ -128,9 +128,14 @@ class Project:
         return self._upload("Removing items", "items/remove/", "ids.jsonl", table, [])
 
     def import_answers(self, answers: pd.DataFrame, *, model: bool = False) -> list[str]:
-        """Answers collected elsewhere, in the columns of `crowdloom infer`. With `model`, its workers are models."""
+        """Answers collected elsewhere, in the columns of `crowdloom infer`. With `model`, its workers are models.
+
+        A `label` may be a list of the options that were ticked.
+        """
+        answers = frames.prepare(answers)
+        answers = answers.explode("label") if "label" in answers else answers
         options = [("encoding", "utf-8"), ("model", json.dumps(model))]
-        return self._upload("Importing answers", "answers/", "answers.jsonl", frames.prepare(answers), options)
+        return self._upload("Importing answers", "answers/", "answers.jsonl", answers, options)
 
     def run(self, method: str = "auto", parameters: Mapping[str, Any] | None = None, seed: int = 0) -> list[str]:
         """Infer the labels now, and return the run's notices. Automatic runs then use this method too."""
@@ -179,7 +184,7 @@ class Project:
             self._transport.download(self._export_path(f"{table}.jsonl"), filters, file)
             file.seek(0)
             if len(rows := frames.read_lines(file)):
-                return rows
+                return rows.astype({"confidence": float}) if table == "labels" else rows
         # JSON Lines have no header to name the columns of an empty table.
         header = io.BytesIO()
         self._transport.download(self._export_path(f"{table}.csv"), filters, header)
@@ -207,7 +212,7 @@ class Project:
             if not reply["more"]:
                 break
         # As objects, or one withdrawn label would turn whole ratings into floats.
-        table = pd.DataFrame(list(latest.values()), columns=None if latest else CHANGE_COLUMNS, dtype=object)
+        table = pd.DataFrame(list(latest.values()), columns=CHANGE_COLUMNS, dtype=object)
         return Changes(table.astype({"task": str, "confidence": float, "settled": bool, "withdrawn": bool}), since)
 
     def follow(

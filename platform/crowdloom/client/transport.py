@@ -134,7 +134,7 @@ class Transport:
             if time.monotonic() + pause > deadline:
                 raise failure
             if attempt == 1:
-                log.warning("%s Trying again for up to %g seconds.", failure, self.patience)
+                log.warning("Trying again for up to %g seconds. %s", self.patience, failure)
             time.sleep(pause)
         raise AssertionError("The attempts never run out.")
 
