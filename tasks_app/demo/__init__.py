@@ -1,11 +1,10 @@
-"""Demo projects, one of each kind. Their items are generated and their workers are simulated."""
+"""Demo projects, one of each kind and a finished one. Their items are generated, and their workers are simulated."""
 
 from collections.abc import Callable
 
-from tasks_app.demo import boards, documents, names, preferences, replies, reviews, shapes
-from tasks_app.demo.building import Builder
+from tasks_app.demo import boards, documents, finished, names, preferences, replies, reviews, shapes
+from tasks_app.demo.building import Builder, create_locked_user
 from tasks_app.models import Role, User
-from tasks_app.services.people import accounts
 
 OWNER = "demo-requester"
 
@@ -15,11 +14,10 @@ def create(tell: Callable[[str], None]) -> None:
     if User.objects.filter(username=OWNER).exists():
         return
     tell("Making the demo projects…")
-    owner = accounts.create_user(OWNER, Role.REQUESTER)
-    owner.is_active = False
-    owner.save()
+    owner = create_locked_user(OWNER, Role.REQUESTER)
     for build in (shapes.build, boards.build, documents.build, reviews.build_ratings, reviews.build_topics):
         build(Builder(owner))
     replies.build(Builder(owner))
     names.build(Builder(owner))
     preferences.build(Builder(owner))
+    finished.build(Builder(owner))

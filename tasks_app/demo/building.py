@@ -12,9 +12,19 @@ from tasks_app.services.imports import uploads
 from tasks_app.services.imports.answer_import import start_answer_import
 from tasks_app.services.ops import jobs
 from tasks_app.services.ops.files import store_upload
+from tasks_app.services.people import accounts
+from tasks_app.services.results.coverage import catch_up
 from tasks_app.services.work import projects
 
-NOTE = "\n\n*This is a demo. Its items are generated, and the answers already here come from simulated workers.*"
+NOTE = "\n\n*This is a demo. Its items are generated, and the answers already here are simulated.*"
+
+
+def create_locked_user(name: str, role: str) -> User:
+    """An account that can never sign in."""
+    user = accounts.create_user(name, role)
+    user.is_active = False
+    user.save()
+    return user
 
 
 class Builder:
@@ -33,23 +43,30 @@ class Builder:
     def add_pictures(self, pictures: dict[str, Image.Image]) -> None:
         files = []
         for name, picture in pictures.items():
-            picture.save(buffer := io.BytesIO(), "PNG")
+            picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)
             files.append(ContentFile(buffer.getvalue(), name))
         self._add(files)
 
     def _add(self, files: list[Any]) -> None:
         uploads.add_files(self.project, self.owner, files, {"encoding": "utf-8"}, None)
-        self._work_off()
+        self.work_off()
 
     def finish(self, answers: pd.DataFrame) -> None:
         numbers = {name: f"simulated-{number:02}" for number, name in enumerate(answers["worker"].unique(), 1)}
-        contents = answers.assign(worker=answers["worker"].map(numbers)).to_csv(index=False).encode()
-        upload = store_upload(ContentFile(contents, "simulated answers.csv"))
-        start_answer_import(self.project, self.owner, upload, {"encoding": "utf-8"}, origin=Worker.Origin.SIMULATED)
-        self._work_off()
+        self.add_answers(answers.assign(worker=answers["worker"].map(numbers)), "simulated answers.csv")
         projects.publish(self.project)
 
-    def _work_off(self) -> None:
+    def add_answers(self, answers: pd.DataFrame, name: str, origin: str = Worker.Origin.SIMULATED) -> None:
+        upload = store_upload(ContentFile(answers.to_csv(index=False).encode(), name))
+        start_answer_import(self.project, self.owner, upload, {"encoding": "utf-8"}, origin=origin)
+        self.work_off()
+
+    def update_labels(self) -> None:
+        self.project.refresh_from_db()
+        catch_up(self.project)
+        self.work_off()
+
+    def work_off(self) -> None:
         while job := self.project.jobs.filter(state__in=["queued", "running"]).order_by("pk").first():
             if error := jobs.wait_for_job(job).error:
                 raise RuntimeError(error)

@@ -45,7 +45,7 @@ OPINIONS = {
 }
 
 
-def _items(texts: dict, prefix: str) -> pd.DataFrame:
+def make_items(texts: dict, prefix: str) -> pd.DataFrame:
     rows = [(text.format(thing), label) for label, each in texts.items() for text, thing in product(each, THINGS)]
     Random(0).shuffle(rows)
     return pd.DataFrame(rows, [f"{prefix}-{n + 1:03}" for n in range(len(rows))], ["text", "truth"]).rename_axis("id")
@@ -61,7 +61,7 @@ def build_topics(builder: Builder) -> None:
         adaptive=True,
         reward=Decimal("0.02"),
     )
-    items = _items(MESSAGES, "message")
+    items = make_items(MESSAGES, "message")
     builder.add_table(items[["text"]].reset_index())
     crowd = simulate_crowd(items["truth"][:76], n_workers=10, answers_per_task=3, accuracy=(0.7, 0.95), spammers=0.2)
     builder.finish(crowd.answers)
@@ -77,7 +77,7 @@ def build_ratings(builder: Builder) -> None:
         answers_per_task=5,
         reward=Decimal("0.02"),
     )
-    items, random = _items(OPINIONS, "review"), Random(1)
+    items, random = make_items(OPINIONS, "review"), Random(1)
     builder.add_table(items[["text"]].reset_index())
     habits = {worker: (random.gauss(0, 0.3), random.uniform(0.3, 0.8)) for worker in range(9)}
     rows = [
