@@ -13,7 +13,6 @@ from tasks_app.services.imports.answer_import import start_answer_import
 from tasks_app.services.ops import jobs
 from tasks_app.services.ops.files import store_upload
 from tasks_app.services.people import accounts
-from tasks_app.services.results.coverage import catch_up
 from tasks_app.services.work import projects
 
 NOTE = "\n\n*This is a demo. Its items are generated, and the answers already here are simulated.*"
@@ -59,11 +58,6 @@ class Builder:
     def add_answers(self, answers: pd.DataFrame, name: str, origin: str = Worker.Origin.SIMULATED) -> None:
         upload = store_upload(ContentFile(answers.to_csv(index=False).encode(), name))
         start_answer_import(self.project, self.owner, upload, {"encoding": "utf-8"}, origin=origin)
-        self.work_off()
-
-    def update_labels(self) -> None:
-        self.project.refresh_from_db()
-        catch_up(self.project)
         self.work_off()
 
     def work_off(self) -> None:

@@ -1,4 +1,4 @@
-"""A project that has run its course: a model labelled, workers were paid for the rest, and the labels were certified.
+"""A project that has run its course: a model and paid workers answered, and the labels were certified.
 
 The model, the workers and the reviewer are simulated.
 """
@@ -27,11 +27,9 @@ def build(builder: Builder) -> None:
         "support tickets, paid and certified",
         "Read the message and choose its **main** topic.",
         settings={"question": "What is this message about?", "options": TOPICS},
-        answers_per_task=3,
-        adaptive=True,
-        least_answers=0,
+        answers_per_task=2,
         reward=Decimal("0.04"),
-        budget=200,
+        budget=250,
     )
     items, random = make_items(MESSAGES, "ticket"), Random(0)
     builder.add_table(items[["text"]].reset_index())
@@ -69,13 +67,8 @@ def _answer_until_finished(builder: Builder, truth: dict[str, str], random: Rand
         answering.submit(lease, {"label": _guess(truth[lease.task.item.key], crowd[user], random)})
         return True
 
-    while True:
-        turns = 0
-        while sum(map(answer_one, crowd)):
-            turns += 1
-        if not turns:
-            return
-        builder.update_labels()
+    while sum(map(answer_one, crowd)):
+        pass
 
 
 def _pay(builder: Builder) -> None:

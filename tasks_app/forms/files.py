@@ -19,7 +19,7 @@ class PasteForm(forms.Form):
 
 class UpdateForm(forms.Form):
     update = forms.ChoiceField(
-        label=_("If an id is there already, with other contents"),
+        label=_("If an item with the same id has other contents"),
         required=False,
         choices=[
             ("", _("Refuse it")),

@@ -24,7 +24,7 @@ GROUPS: dict["StrOrPromise", dict[str, str]] = {
         "pay": "money",
         "share": "link",
     },
-    _("Set-up"): {"team": "person", "runs": "flask", "webhooks": "bolt", "settings": "sliders"},
+    _("Set-up"): {"runs": "flask", "webhooks": "bolt", "settings": "sliders"},
 }
 """Each group's routes, with their icons. A route that is not listed goes into the last group."""
 

@@ -33,6 +33,7 @@ class Standing:
     finished_because: Reason | None
     flags: int
     paused: int
+    unanswered_questions: int
     review_would_help: bool
 
     @property
@@ -85,6 +86,9 @@ def _link(standing: Standing, route: str, *arguments: str) -> str:
 
 
 def _list_waiting(standing: Standing, manages: bool) -> Iterator[Step]:
+    if standing.unanswered_questions:
+        reason = _("Questions that wait for a reply: %(count)s") % {"count": standing.unanswered_questions}
+        yield Step("asked", _("Reply to the workers"), reason, _link(standing, "questions"))
     if standing.flags:
         reason = _("Problems that workers have reported: %(flags)s") % {"flags": standing.flags}
         yield Step("flags", _("Read the reports"), reason, _link(standing, "review", "flagged"))

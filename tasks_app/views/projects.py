@@ -125,6 +125,7 @@ def overview(request: Request, project: Project) -> HttpResponse:
         finished_because=finishing.find_why_finished(project),
         flags=review.list_flags(project).count(),
         paused=project.workers.filter(status="paused").count(),
+        unanswered_questions=project.worker_questions.unanswered().count(),
         review_would_help=bool(review.list_telling(run)),
         **summarise_latest(project),
     )

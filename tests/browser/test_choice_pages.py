@@ -132,6 +132,7 @@ def test_imported_answers_make_a_project_whose_runs_can_be_compared(site, admin)
     labels = table(admin, project).set_index("task").label
     assert (labels == crowd.truth[labels.index]).mean() > 0.8
     press(admin, "Methods")
+    admin.get_by_text("Other methods").click()
     admin.get_by_text("Majority vote", exact=True).click()
     press(admin, "Run now")
     expect(admin.get_by_role("checkbox", name="majority")).to_be_visible()
