@@ -13,6 +13,7 @@ const form = await answerForm(page.kind, page.settings, submit);
 const kept = new KeptAnswers(page.user, page.project);
 const UNREACHABLE = gettext("The server cannot be reached. Trying again…");
 const OFFLINE = gettext("You are offline. Your answer is kept here, and will be sent as soon as possible.");
+const TIME_IS_UP = gettext("Time is up");
 const RELOADED = "crowdloom before the reload";
 const isSignedOut = (error) => error.status === 401 || error.code === "permission_denied";
 
@@ -251,7 +252,9 @@ function tick() {
   if (!task) return (view.clock.textContent = "");
   const left = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
   const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-  view.clock.textContent = left ? format(gettext("%(time)s left"), { time }) : gettext("Time is up: submit now, if the place is still free");
+  const isJustUp = !left && view.clock.textContent !== TIME_IS_UP;
+  if (isJustUp && !activity) showMessage(gettext("The time is up. You can still submit: your answer counts unless someone else has taken the task."), "warning");
+  view.clock.textContent = left ? format(gettext("%(time)s left"), { time }) : TIME_IS_UP;
   view.clock.classList.toggle("warning", left <= 30);
 }
 
@@ -284,7 +287,7 @@ if (page.preview) {
   view.flag.addEventListener("click", () => view.report.showModal());
   offerAsking(view, kept, () => task, () => {
     news.awaitsReply = true;
-    view.ownQuestions.hidden = false;
+    for (const link of document.querySelectorAll("[data-if-asked]")) link.hidden = false;
   });
   for (const dialog of [view.report, view.asking]) dialog.addEventListener("input", checkLength);
   view.report.addEventListener("submit", ({ target, submitter }) => {

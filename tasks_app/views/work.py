@@ -1,5 +1,6 @@
 """A worker's pages. The answering itself goes through the API."""
 
+from decimal import Decimal
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -10,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict
 from tasks_app.kinds import kind_of
-from tasks_app.models import Assignment, LedgerEntry, Project, Worker
+from tasks_app.models import Assignment, Band, LedgerEntry, Project, Worker
 from tasks_app.services.people import balances, studies
 from tasks_app.services.people.access import Rule
+from tasks_app.services.people.balances import Balance
 from tasks_app.services.work import answering, instructions, leasing, questions
 from tasks_app.views.base import Request, page, paginate, parse_int
 
@@ -55,7 +57,13 @@ def briefing(request: Request, project: Project) -> HttpResponse:
     if _needs_consent(request, project):
         return redirect("consent", project.pk)
     worker = project.workers.filter(user=request.user).first()
+    stage = worker.stage if worker and worker.leases_taken else Worker.Stage.TRAINING
+    ready = project.tasks.filter(taken__lt=F("cap"), priority=0)
     context = _describe_offer(project, worker) | {
+        "has_training": project.training
+        and stage == Worker.Stage.TRAINING
+        and ready.filter(band=Band.TRAINING).exists(),
+        "has_test": project.test_tasks and stage != Worker.Stage.WORK and ready.filter(band=Band.GOLD).exists(),
         "changes": instructions.list_changes_since(project, instructions.get_version_read(worker)),
         "has_asked": questions.list_own(request.user).filter(project=project).exists(),
         "new_replies": [each for each in questions.count_new_replies(request.user) if each["project"] == project.pk],
@@ -138,6 +146,17 @@ def preview_question(request: Request, project: Project, question_id: int) -> Ht
     return render(request, "work/task.html", context)
 
 
+def _sum_by_currency(books: list[Balance]) -> dict[str, dict[str, Decimal]]:
+    """Only the currencies in which there is money. What was overpaid in one project is no debt to another."""
+    totals: dict[str, dict[str, Decimal]] = {}
+    for each in books:
+        sums = {"owed": max(each.owed, balances.ZERO), "waiting": each.waiting_rewards, "paid": each.paid}
+        if any(sums.values()):
+            earlier = totals.get(each.currency, {})
+            totals[each.currency] = {name: earlier.get(name, 0) + amount for name, amount in sums.items()}
+    return totals
+
+
 @page(Rule.SIGNED_IN)
 def earnings(request: Request) -> HttpResponse:
     workers = list(balances.list_own_workers(request.user))
@@ -146,10 +165,11 @@ def earnings(request: Request) -> HttpResponse:
     given = given.filter(Q(participation=None) | Q(participation=F("worker__participation")))
     shown = paginate(request, given.select_related("project").order_by("-pk"))
     entries = LedgerEntry.objects.filter(worker__in=workers).exclude(type=LedgerEntry.Type.EARNING)
-    books = balances.sum_by_worker(workers)
+    books = [(worker, each) for worker, each in balances.sum_by_worker(workers) if each != Balance(each.currency)]
     context = {
         "books": books,
-        "has_worked": any(balance.approved for _worker, balance in books) or bool(shown) or entries.exists(),
+        "totals": _sum_by_currency([balance for _worker, balance in books]),
+        "has_worked": bool(books or shown) or entries.exists(),
         "entries": Paginator(entries.select_related("project").order_by("-pk"), 20).get_page(
             request.GET.get("entries")
         ),

@@ -48,7 +48,7 @@ export function mount(root, { items: [item], settings, draft, changed, signal })
   }
 
   function describeState() {
-    const { spans, chosen } = editor, count = format(gettext("Spans: %(count)s."), { count: spans.length });
+    const { spans, chosen } = editor, count = format(gettext("Spans marked: %(count)s."), { count: spans.length });
     if (!chosen) return held ? `${count} ${format(gettext("What you select becomes %(label)s. Esc ends that."), { label: held })}` : count;
     return `${count} “\u2068${shorten(text.quote(chosen), LONGEST_QUOTE)}\u2069” ${chosen.label ?? ""}`;
   }

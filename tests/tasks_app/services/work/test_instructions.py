@@ -58,7 +58,7 @@ def test_a_returning_worker_is_shown_what_changed_since_the_version_that_they_re
     change(project, "Irony is <i>.")
     for path in (briefing, f"{briefing}tasks/"):
         assert "Irony is <del>bad</del><ins>&lt;i&gt;</ins>." in client.get(path).text
-    assert "The instructions have changed" in client.get("/work/").text
+    assert "New instructions" in client.get("/work/").text
     assert "<del>" not in client.get(f"{briefing}tasks/?read=4").text
 
 
