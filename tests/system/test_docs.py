@@ -1,8 +1,10 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from django.utils.text import slugify
 
@@ -24,10 +26,27 @@ def test_the_python_examples_run(code):
     exec(code, {})
 
 
+def run_commands(page, folder):
+    """Returns all that they print."""
+    program = f'exec 2>&1\ncrowdloom() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n'
+    script = program + "".join(examples(page, "sh"))
+    return subprocess.check_output(["bash", "-ec", script], cwd=folder, env=Stack(folder).environment, text=True)
+
+
+def test_the_tutorial_runs_and_gives_what_it_says(tmp_path):
+    shutil.copytree(ROOT / "docs/tutorial", tmp_path, dirs_exist_ok=True)
+    printed, text = run_commands("docs/tutorial.md", tmp_path), (ROOT / "docs/tutorial.md").read_text()
+    assert not [quoted for quoted in examples("docs/tutorial.md", "output") if quoted not in printed]
+    assert (tmp_path / "answers.csv").read_text().startswith(*examples("docs/tutorial.md", "csv"))
+    workers, wanted, certified, truth = (
+        pd.read_csv(tmp_path / f"{name}.csv", index_col=0) for name in ("workers", "wanted", "certified", "reviewer")
+    )
+    assert workers.flag.dropna().to_dict() == {"ed": "spammer"} and f"the first {len(wanted)} messages" in text
+    assert f"{certified.label.ne(truth.label).sum()} of them are still wrong" in text
+
+
 def test_the_command_line_examples_run(tmp_path):
-    program = f'crowdloom() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n'
-    script = program + "".join(examples("docs/command-line.md", "sh"))
-    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=Stack(tmp_path).environment, text=True)
+    printed = run_commands("docs/command-line.md", tmp_path)
     assert "007,cat," in (tmp_path / "labels.csv").read_text() and "noisy crowd answers" in printed
 
 
