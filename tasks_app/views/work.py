@@ -15,10 +15,19 @@ from tasks_app.models import Assignment, Band, LedgerEntry, Project, Worker
 from tasks_app.services.people import balances, studies
 from tasks_app.services.people.access import Rule
 from tasks_app.services.people.balances import Balance
-from tasks_app.services.work import answering, instructions, leasing, questions
+from tasks_app.services.work import allowance, answering, instructions, leasing, questions
 from tasks_app.views.base import Request, page, paginate, parse_int
 
 QUESTIONS_PER_PAGE = 20
+
+
+def _count_tasks_left(project: Project, worker: Worker | None) -> int:
+    """For a study's participant, no more than the study asks of them."""
+    left, participation = leasing.count_tasks_left(project, worker), worker and allowance.get_participation(worker)
+    if not worker or not participation or participation.invite.task_limit is None:
+        return left
+    answered = allowance.list_counted_tasks(worker).filter(state__in=Assignment.ANSWERED).count()
+    return min(left, max(participation.invite.task_limit - answered, 0))
 
 
 def _describe_offer(project: Project, worker: Worker | None) -> dict[str, Any]:
@@ -27,7 +36,7 @@ def _describe_offer(project: Project, worker: Worker | None) -> dict[str, Any]:
         "project": project,
         "kind": kind_of(project),
         "worker": worker,
-        "left": leasing.count_tasks_left(project, worker),
+        "left": _count_tasks_left(project, worker),
         "has_new_instructions": (instructions.get_version_read(worker) or newest) < newest,
     }
 

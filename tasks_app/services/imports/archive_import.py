@@ -64,6 +64,9 @@ def _read_manifest(package: zipfile.ZipFile) -> dict[str, Any]:
     manifest = json.loads(package.open("project.json").read(limits.RECORD_CHARACTERS))
     if manifest["format"] > FORMAT:
         raise Invalid(_("A newer Crowdloom made this archive. Upgrade this installation first."), field="file")
+    if manifest["format"] < 3 and any("priority" in name.casefold() for name in manifest["project"].get("columns", ())):
+        # A column that happens to be called “priority” did not order the tasks then.
+        manifest["project"].setdefault("priority_column", "")
     if manifest["format"] == 1:
         examples = manifest["project"]["curation"].pop("examples", [])
         manifest["illustrations"] = [{"original": each["original"], "caption": each["label"]} for each in examples]

@@ -53,8 +53,10 @@ def check_version(project: Project, version: int) -> None:
 
 
 def get_version_read(worker: Worker | None) -> int | None:
-    """None for a newcomer. Whoever worked before versions were kept knows the first."""
-    return worker.instructions_read or (1 if worker.leases_taken else None) if worker else None
+    """None for a newcomer. Unless they have said, it is that of their first task; before there were versions, 1."""
+    if worker is None or worker.instructions_read or not worker.leases_taken:
+        return worker.instructions_read if worker else None
+    return worker.assignments.order_by("pk").values_list("instructions_version", flat=True).first() or 1
 
 
 def note_read(worker: Worker, version: int) -> None:

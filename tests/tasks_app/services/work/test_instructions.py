@@ -52,6 +52,7 @@ def test_a_returning_worker_is_shown_what_changed_since_the_version_that_they_re
     change(project, "Irony is bad.")
     assert "<del>" not in client.get(briefing).text + client.get(f"{briefing}tasks/").text
     worker.next(project)
+    assert "<del>" not in client.get(briefing).text
     for version in (2, 1):
         worker.call("post", f"{project.path}news/read/", {"instructions_version": version})
     change(project, "Irony is fine.")
