@@ -145,6 +145,8 @@ def account(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"token_form": token_form, "password_form": password_form, "secret": secret}
     context |= describe_provider(request, own_account=request.user.pk)
     context |= {"identity": identities.list_current().filter(user=request.user).first()}
+    held = request.user.qualifications.filter(withdrawn_at=None).select_related("qualification")
+    context |= {"qualifications": held.order_by("qualification__name")}
     context |= {"can_unlink": identities.can_unlink(request.user)}
     return render(
         request,

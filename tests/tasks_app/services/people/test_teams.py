@@ -94,6 +94,7 @@ def test_a_test_grants_its_qualification_to_those_who_pass_earlier_or_later(owne
     for person, label in ((late, "yes"), (failed, "no")):
         sit(person, exam, label)
     assert [ask(each, project).status_code for each in (early, late, failed, reinstated)] == [200, 200, 403, 403]
+    assert "Knows birds" in browser.get("/account/").text
     assert f"Ask {owner.user.username}" in ask(failed, project).json()["detail"]
 
     owner.call("delete", f"qualifications/{birds}/holders/{early.user.pk}/")
