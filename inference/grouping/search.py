@@ -16,9 +16,13 @@ from inference.grouping.spectral import centred_matrix, k_means, top_eigenvector
 STEPS = 20
 MOVES_TRIED = 3
 MIN_GAIN = 1.0
+GAIN_PER_ITEM = 0.002
+"""What one more cluster must bring. Among thousands of items, the split's further rounds alone bring a little."""
 MOST_DIMENSIONS = 40
 MOST_EFFORT = 16_000
 """A move costs the square of the number of clusters. This allows 40 moves among 20 clusters, and two among 100."""
+CRUMB = 0.1
+"""A cluster under this share of the mean size."""
 HELD_BY_CLIQUES = 0.3
 """Cliques are worth refining if they hold this share of the pairs that were put together."""
 
@@ -34,16 +38,24 @@ def search_clusters(pairs: Pairs, count: int | None, most: int, rng: np.random.G
         best = search.try_growing_counts(progress, cliques)
     if cliques is not None and cliques.score > best.score:
         best = cliques
+    elif not count and _has_clusters_to_spare(best):
+        # Moves among the spare ones would use up the effort, only for those clusters to be folded at the end.
+        best = refine(pairs, _merge_fringe_clusters(pairs, best).memberships, STEPS)
     effort = 0
     while effort < MOST_EFFORT:
         progress(0.5 + 0.5 * effort / MOST_EFFORT)
         effort += max(best.count, 20) ** 2
         moves = search.propose_exchanges(best) if count else search.propose_resizes(best)
-        better = next((fit for fit in moves if fit.score > best.score + MIN_GAIN), None)
+        better = next((fit for fit in moves if _is_better(fit, best)), None)
         if better is None:
             break
         best = better
     return best if count else _merge_fringe_clusters(pairs, best)
+
+
+def _is_better(fit: Fit, best: Fit) -> bool:
+    needed = GAIN_PER_ITEM * len(fit.memberships) if fit.count > best.count else 0
+    return fit.score > best.score + max(MIN_GAIN, needed)
 
 
 def _merge_fringe_clusters(pairs: Pairs, fit: Fit) -> Fit:
@@ -52,14 +64,26 @@ def _merge_fringe_clusters(pairs: Pairs, fit: Fit) -> Fit:
     Plenty of labels can tell a category's poor examples from its good ones, but they are no new category.
     """
     while True:
-        table = fit.crowd_table
-        inside = np.diag(table)
-        joined = np.triu(table, 1) * (table >= np.minimum.outer(inside, inside))
-        if joined.max() <= fit.crowd_counts[0].sum() / fit.crowd_counts.sum():
+        joined = _find_fringes(fit)
+        if not joined.any():
             return fit
         kept, gone = np.unravel_index(joined.argmax(), joined.shape)
         folded = refine(pairs, merge_clusters(fit.memberships, int(kept), int(gone)), 0)
         fit = replace(folded, n_iter=fit.n_iter, converged=fit.converged)
+
+
+def _find_fringes(fit: Fit) -> np.ndarray:
+    """Clusters × clusters: how often workers join the two if one is the other's fringe, and else 0."""
+    table = fit.crowd_table
+    inside = np.diag(table)
+    joined = np.triu(table, 1) * (table >= np.minimum.outer(inside, inside))
+    return joined * (joined > fit.crowd_counts[0].sum() / fit.crowd_counts.sum())
+
+
+def _has_clusters_to_spare(fit: Fit) -> bool:
+    """Whether several of many clusters are mere crumbs, as when more were asked for than there are."""
+    sizes = fit.memberships.sum(axis=0)
+    return fit.count >= MANY_CLUSTERS and np.count_nonzero(sizes < CRUMB * sizes.mean()) >= fit.count / 5
 
 
 def merge_clusters(memberships: np.ndarray, kept: int, gone: int) -> np.ndarray:
@@ -102,7 +126,7 @@ class _Search:
         return refine(self.pairs, memberships, STEPS)
 
     def try_growing_counts(self, progress: Progress, rival: Fit | None) -> Fit:
-        """Try ever more clusters, until two steps in a row bring nothing, or 30 are still behind the `rival`."""
+        """Try ever more clusters, until two steps bring nothing, some are spare, or 30 are behind the `rival`."""
         best = self.start(1, 1)
         count = 1
         misses = 0
@@ -115,6 +139,8 @@ class _Search:
             else:
                 misses += 1
             progress(0.5 * np.log(count) / np.log(self.most))
+            if _has_clusters_to_spare(fit) and _find_fringes(fit).any():
+                break
             if count >= 30 and rival is not None and rival.score > best.score:
                 break
         return best

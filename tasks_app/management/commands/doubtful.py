@@ -19,7 +19,7 @@ class Command(TableCommand):
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--top", type=int, default=10, metavar="N", help="How many tasks to list (%(default)s).")
-        parser.add_argument("--kind", choices=KINDS, help="By default choice, or what the file looks like.")
+        parser.add_argument("--kind", choices=KINDS, help="By default choice, unless another tool wrote the file.")
         parser.add_argument("--gold", metavar="FILE", help="Known labels and verdicts. Their tasks are not listed.")
         add_features_argument(parser)
         add_seed_argument(parser)

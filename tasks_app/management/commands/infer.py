@@ -27,7 +27,7 @@ class Command(TableCommand):
     help = "Infer labels from a file of answers. Needs no database."
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
-        kinds = "The shape of the answers: one of the kinds below. By default choice, or what the file looks like."
+        kinds = "One of the kinds below. By default choice, unless another tool wrote the file."
         parser.add_argument("--kind", choices=list(FAMILIES), metavar="KIND", help=kinds)
         parser.add_argument("--method", default="auto", metavar="NAME", help="One of the kind's; auto by default.")
         parser.add_argument("--workers", type=Path, metavar="OUT", help="Where to write the workers' scores.")
