@@ -94,7 +94,8 @@ def _guess_other_family(table: Table, options: ReadOptions, usual: Family | None
         return "form"
     if marked_texts.read_cells_of_spans(table, options, is_wanted=False):
         return "spans"
-    return usual.name if usual else guess_family(table, list(islice(table.unchecked_rows(), SAMPLE_ROWS)), options)
+    guess = guess_family(table, list(islice(table.unchecked_rows(), SAMPLE_ROWS)), options)
+    return usual.name if usual and guess in SINGLE_LABEL_FAMILIES else guess
 
 
 def _as_models(rows: Iterable[AnswerRow]) -> Iterator[AnswerRow]:

@@ -109,3 +109,8 @@ def test_truth_for_other_tasks_is_refused_under_its_own_name(run, tmp_path, comm
     (tmp_path / "known.csv").write_text("task,label\nelsewhere,x\n")
     with pytest.raises(CommandError, match=r"^known\.csv: None of the tasks"):
         run(command, CASES["choice"][0], "--truth", "known.csv")
+
+
+def test_a_table_of_boxes_without_its_kind_gets_a_hint(run, capsys):
+    run("infer", CASES["boxes"][0])
+    assert "(--kind boxes)" in capsys.readouterr().err
