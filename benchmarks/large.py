@@ -66,16 +66,22 @@ def pages(stack: Stack, admin: str) -> None:
 
 
 def runs(stack: Stack, admin: str) -> None:
+    """A full run, and the one that follows a few new answers."""
+    before = run_sql(stack.database_url, RUNS.format(CHOICE))[0][0]
+    run_sql(stack.database_url, f"UPDATE tasks_app_project SET revision = revision + 1 WHERE id = {CHOICE}")
+    # Or it would first rest after the last run.
+    run_sql(stack.database_url, "UPDATE tasks_app_job SET started_at = finished_at WHERE state = 'done'")
+    wait_for(lambda: run_sql(stack.database_url, RUNS.format(CHOICE))[0][0] > before, 3600, 1)
     latest = _wait_for_run(stack, CHOICE)
-    # Each gets one of the oldest tasks that still have room.
     newcomers = stack.tokens("worker", *(f"{admin}-{number}" for number in range(NEW_ANSWERS // 10)))
     for line in [Line(stack.port, token) for token in newcomers] * 10:
         lease = line.call("POST", f"/api/v1/projects/{CHOICE}/next/")
         label = large_site.OPTIONS[int(lease["items"][0]["data"]["text"].split()[-1]) % 4]
         line.call("POST", f"/api/v1/assignments/{lease['id']}/submit/", {"answer": {"label": label}})
     _wait_for_run(stack, CHOICE, latest + NEW_ANSWERS)
-    for _pk, answers, step, seconds in run_sql(stack.database_url, RUNS.format(CHOICE)):
-        print(f"A {'partial' if step else 'full'} run up to {answers:,} answers: {seconds:.2f} s")
+    for pk, answers, step, seconds in run_sql(stack.database_url, RUNS.format(CHOICE)):
+        if pk > before:
+            print(f"A {'partial' if step else 'full'} run up to {answers:,} answers: {seconds:.2f} s")
 
 
 def _wait_for_run(stack: Stack, project: int, answers: int = 1) -> int:

@@ -14,7 +14,8 @@ from tasks_app.models.projects import Invite, Project
 from tasks_app.models.purses import Purse
 from tasks_app.models.questions import WorkerQuestion
 from tasks_app.models.replies import StoredReply
-from tasks_app.models.runs import Label, Run, WorkerScore
+from tasks_app.models.runs import Label, Run, StoredStandIn, WorkerScore
+from tasks_app.models.subtotals import Subtotal
 from tasks_app.models.tasks import Assignment, Band, Task, TaskItem
 from tasks_app.models.teams import (
     Group,
@@ -63,6 +64,8 @@ __all__ = [
     "Role",
     "Run",
     "StoredReply",
+    "StoredStandIn",
+    "Subtotal",
     "Task",
     "TaskItem",
     "User",

@@ -34,7 +34,15 @@ class Run(models.Model):
     started_at = models.DateTimeField(null=True, blank=True)
     revision = models.PositiveBigIntegerField(default=0)
     answer_count = models.PositiveIntegerField(default=0)
+    # Of a large run: how many of those were too old to be missed. See `services/work/freshness.py`.
+    older_answers = models.PositiveIntegerField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
+
+    # Of a partial run: the full run that holds its labels and scores, and its place among those that built on it.
+    base = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="partial_runs")
+    step = models.PositiveIntegerField(default=0)
+    # Set while some labels are provisional.
+    full_run_due = models.DateTimeField(null=True, blank=True)
 
     label_columns = models.JSONField(default=list, blank=True)
     classes = models.JSONField(default=list, blank=True)
@@ -55,11 +63,35 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("runs", args=[self.project_id])
 
+    @property
+    def full_run_id(self) -> int:
+        return self.base_id or self.pk
+
+    @property
+    def labels(self) -> "models.QuerySet[Label]":
+        """Read labels through this. `Label.run` is always a full run, whose rows include those of later steps."""
+        is_current = models.Q(last_step=None) | models.Q(last_step__gte=self.step)
+        return Label.objects.filter(is_current, run=self.full_run_id, first_step__lte=self.step)
+
+    @property
+    def worker_scores(self) -> "models.QuerySet[WorkerScore]":
+        return WorkerScore.objects.filter(run=self.full_run_id)
+
+
+class StoredStandIn(models.Model):
+    """What a large full run learnt of the workers, for partial runs."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="+")
+    contents = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Stand-in for run {self.run_id}"
+
 
 class Label(models.Model):
     """What one run inferred for one item."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="labels", db_index=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="stored_labels", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="labels")
     # The item's rows of the family's output table, without the column that names the item.
     rows = models.JSONField()
@@ -69,9 +101,14 @@ class Label(models.Model):
     by_model = models.BooleanField(default=False)
     # In the order of the run's `classes`.
     probabilities = models.JSONField(null=True, blank=True)
+    # It holds from the run with this `step`, until a partial run replaces it.
+    first_step = models.PositiveIntegerField(default=0)
+    last_step = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "item"], name="one_label_per_run_and_item")]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "item", "first_step"], name="one_label_per_step_and_item")
+        ]
         indexes = [models.Index(fields=["run", "confidence"], name="label_doubt")]
 
     def __str__(self) -> str:
@@ -79,7 +116,7 @@ class Label(models.Model):
 
 
 class WorkerScore(models.Model):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="worker_scores", db_index=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="stored_scores", db_index=False)
     worker = models.ForeignKey(Worker, models.CASCADE, related_name="scores")
     answers = models.PositiveIntegerField()
     quality = models.FloatField(null=True, blank=True)

@@ -37,9 +37,13 @@ def item_list(request: Request, project: Project) -> HttpResponse:
     items, query = project.items.visible().defer("features").order_by("pk"), request.GET.get("q", "").strip()
     if query:
         items = items.filter(_match_any_column(project, query))
+    ids = items.values_list("pk", flat=True)
     if run and request.GET.get("order") == "doubt":
-        items = items.filter(labels__run=run).order_by("labels__confidence", "pk")
-    shown = paginate(request, items)
+        labels = run.labels.filter(item__in=items.order_by()) if query else run.labels
+        ids = labels.order_by("confidence", "item").values_list("item", flat=True)
+    shown = paginate(request, ids)
+    by_id = items.in_bulk(page_ids := list(shown))
+    shown.object_list = [by_id[pk] for pk in page_ids if pk in by_id]
     outcomes, answers = find_outcomes(kind, run, list(shown)), defaultdict(list)
     given = Assignment.objects.in_force().filter(task__item__in=[item.pk for item in shown]).order_by("pk")
     for pk, answer in given.values_list("task__item", "answer"):

@@ -3,18 +3,19 @@
 from contextlib import suppress
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DatabaseError, InterfaceError, connection, models
 from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict, Invalid
 from tasks_app.kinds import kind_of
-from tasks_app.models import Item, Job, Project
+from tasks_app.models import Assignment, Item, Job, Project, Task, Worker
 from tasks_app.services.imports.import_events import record_import
 from tasks_app.services.ops.bulk import delete_in_batches
 from tasks_app.services.ops.locking import Superseded, project_lock, update_job, write_transaction
 from tasks_app.services.work import item_changes, label_changes, planning, queue
 
 ANALYSE_AFTER_ROWS = 5000
+_CONTENTS = {"token", "data", "prepared", "features", "answer", "context", "cursors"}
 
 
 class Import:
@@ -23,6 +24,8 @@ class Import:
     def __init__(self, job: Job) -> None:
         assert job.project
         self.job, self.project = job, job.project
+        self.untasked: list[tuple[int, int]] = []
+        """Ranges of the ids of new items whose tasks are made once they show. See `queue.enqueue_items`."""
 
     def write_hidden(self) -> None:
         """Add rows that are marked with the job, and change nothing else."""
@@ -38,7 +41,9 @@ class Import:
         if not self.job.visible:
             self._write_and_show()
         if self._rows_added() > ANALYSE_AFTER_ROWS:
-            _refresh_statistics()
+            _refresh_statistics(self.job)
+        if self.job.result.get("plans_later"):
+            self._make_remaining_tasks()
         self.update_older_rows()
         self.project.refresh_from_db()
         if not kind_of(self.project).layout.one_task_per_item or self.job.result.get("filled"):
@@ -52,6 +57,15 @@ class Import:
         queue.enqueue_new(self.project)
         queue.note_new_contents(self.project)
         queue.note_new_evidence(self.project)
+
+    def _make_remaining_tasks(self) -> None:
+        # The gold goes first, and the earlier rows.
+        queue.enqueue_new(self.project)
+        for first, last in self.untasked:
+            queue.enqueue_items(self.project, Item.objects.filter(imported_by=self.job), first, last)
+        _analyse(Task)
+        # A later attempt has no ranges.
+        planning.plan_missing_tasks(self.project)
 
     def _write_and_show(self) -> None:
         job = self.job
@@ -90,7 +104,7 @@ class Import:
         for name, number in numbers.items():
             self.job.result[name] = self.job.result.get(name, 0) + number
         if before <= ANALYSE_AFTER_ROWS < self._rows_added():
-            _refresh_statistics()
+            _refresh_statistics(self.job)
 
     def change_items(self, changes: dict[int, item_changes.Change]) -> None:
         """Update stored items, once the import shows, and say in the job's notices what became of their answers."""
@@ -126,8 +140,15 @@ def _discard_hidden(project: Project, but: Job | None = None) -> None:
             unclean.filter(state=Job.State.FAILED).update(result={"discarded": True})
 
 
-def _refresh_statistics() -> None:
+def _refresh_statistics(job: Job) -> None:
     """Until autovacuum comes by, the planner takes the project for empty, and reads all of it for each batch."""
+    _analyse(Item, Task, *((Assignment, Worker) if job.result.get("answers") else ()))
+
+
+def _analyse(*tables: type[models.Model]) -> None:
+    """Leave out the columns that take long to sort, and that no plan depends on."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            cursor.execute("ANALYZE tasks_app_item, tasks_app_task, tasks_app_assignment, tasks_app_worker")
+            for table in (each._meta for each in tables):
+                columns = ", ".join(f'"{each.column}"' for each in table.concrete_fields if each.name not in _CONTENTS)
+                cursor.execute(f"ANALYZE {table.db_table} ({columns})")

@@ -1,7 +1,11 @@
 """Adding items from a table."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -11,6 +15,7 @@ from tasks_app.exchange.errors import excerpt, quote_names
 from tasks_app.exchange.tables.item_file import ItemFile, ItemRow, hash_content, read_items
 from tasks_app.exchange.tables.source import ReadOptions
 from tasks_app.kinds import kind_of
+from tasks_app.kinds.layouts import OneItem
 from tasks_app.models import Item, Job, Project, User
 from tasks_app.models.items import MAX_KEY_LENGTH
 from tasks_app.models.projects import random_token
@@ -23,8 +28,9 @@ from tasks_app.services.ops.locking import project_lock, write_transaction
 from tasks_app.services.work import item_changes, priorities, visibility
 from tasks_app.services.work.item_changes import Change
 
-ROWS_PER_BATCH = 1000
+ROWS_PER_BATCH = 2500
 UPDATES_PER_BATCH = 200
+MOST_REMEMBERED_KEYS = 250_000
 _FILLED_FIELDS = ["key", "data", "gold", "explanation", "prepared", "media", "features"]
 
 
@@ -58,6 +64,13 @@ def check_key(key: str) -> None:
         raise Invalid(_("An id must have between 1 and %(most)d characters.") % {"most": MAX_KEY_LENGTH})
 
 
+def _make_tokens(count: int) -> list[str]:
+    """Like `random_token`, with one call to the system for all."""
+    size = len(random_token())
+    digits = secrets.token_hex(count * size // 2)
+    return [digits[start : start + size] for start in range(0, len(digits), size)]
+
+
 class _ItemImport(Import):
     """A row is a new item, or fills in what a stored one lacks, such as the text of an id that has answers."""
 
@@ -68,25 +81,38 @@ class _ItemImport(Import):
         self.displays: dict[str, str] = {}
         self.loose = LooseFiles(self.project)
         self.used_loose_items: set[int] = set()
+        self.showable: dict[tuple[str, ...], bool] = {}
+        self.keys_so_far: set[str] | None = None
+
+    @cached_property
+    def _has_loose_files(self) -> bool:
+        return self.project.items.filter(media__isnull=False, data={}).exists()
 
     def _open_file(self) -> Any:
         return open_items(self.project, self.job.arguments["upload"], self.job.arguments["options"])
 
     def write_hidden(self) -> None:
         job, report = self.job, track_progress(self.job, 0, 0.9)
-        with self._open_file() as file:
-            columns = list(file.data_columns.values())
-            for batch in batches(file, ROWS_PER_BATCH):
+        self.keys_so_far = None if self.project.items.exists() else set()
+        with self._open_file() as file, ThreadPoolExecutor(1) as reader:
+            columns, remaining = list(file.data_columns.values()), batches(file, ROWS_PER_BATCH)
+            batch = next(remaining, None)
+            while batch:
                 if not self.sample:
                     self._foresee_columns(columns, batch)
                 new, filled = self._split_rows(file, batch)
                 prepared = self._prepare(file, new)
                 self._prepare(file, [item for item in filled if not item.prepared])
                 self.count(items=len(new), filled=len(filled), repeated=len(batch) - len(new) - len(filled))
-                if not file.table.faults.found:
-                    self._insert(new, prepared)
                 report(file.table.source.share_read())
+                is_sound = not file.table.faults.found
+                # The next rows are read while the database stores these.
+                following = reader.submit(copy_context().run, next, remaining, None)
+                if is_sound:
+                    self._insert(new, prepared)
+                batch = following.result()
             file.table.faults.raise_if_any()
+        self.keys_so_far = None
         if not any(job.result.values()):
             raise Invalid(_("%(name)s has no rows below its header.") % job.arguments["upload"])
         job.result |= {"columns": columns, "used_loose_items": sorted(self.used_loose_items)}
@@ -148,11 +174,16 @@ class _ItemImport(Import):
 
     def _split_rows(self, file: ItemFile, batch: list[ItemRow]) -> tuple[list[Any], list[Any]]:
         """The rows that are new items, and the stored items that a row has filled in, in memory."""
-        keys = {row.key for row in batch}
-        known: dict[str, Any] = {item.key: item for item in self.project.items.filter(key__in=as_sql_list(keys))}
+        known: dict[str, Any] = {item.key: item for item in self._find_items({row.key for row in batch})}
         taken = {key for key, item in known.items() if not self.loose.reserve(item)}
         new, filled = [], {}
+        may_name_files = self._has_loose_files
         for row in batch:
+            is_plain = not (row.gold or may_name_files or row.key in known) and 0 < len(row.key) <= MAX_KEY_LENGTH
+            if is_plain:
+                known[row.key] = row
+                new.append(row)
+                continue
             try:
                 check_key(row.key)
                 if row.key in taken:
@@ -172,6 +203,15 @@ class _ItemImport(Import):
             except Invalid as error:
                 file.table.faults.add(row.number, str(error))
         return new, list(filled.values())
+
+    def _find_items(self, keys: set[str]) -> Iterable[Item]:
+        """Most imports fill an empty project. Only a key that the file has had before can then be stored."""
+        if self.keys_so_far is not None:
+            keys, new = keys & self.keys_so_far, keys
+            self.keys_so_far |= new
+            if len(self.keys_so_far) > MOST_REMEMBERED_KEYS:
+                self.keys_so_far = None
+        return self.project.items.filter(key__in=as_sql_list(keys)) if keys else ()
 
     def _read_gold(self, row: ItemRow, stored: Item | ItemRow | None) -> Any:
         return self.kind.read_gold(row.gold, (stored.data if stored else {}) | row.data) if row.gold else None
@@ -204,15 +244,39 @@ class _ItemImport(Import):
         return [{} if isinstance(outcome, Invalid) else outcome for outcome in outcomes]
 
     def _insert(self, rows: list[Any], prepared: list[dict[str, Any]]) -> None:
-        files = [self.loose.get_files(self.loose.find(row.data)) for row in rows]
-        values = [
-            (row.key, random_token(), row.data, row.gold, row.explanation, each, *its_files)
-            for row, each, its_files in zip(rows, prepared, files, strict=True)
-        ]
-        names = ["key", "token", "data", "gold", "explanation", "prepared", "media", "features"]
+        tokens = _make_tokens(len(rows))
+        columns = {"key": [row.key for row in rows], "token": tokens, "data": [row.data for row in rows]}
+        optional = {"gold": [row.gold or None for row in rows], "explanation": [row.explanation for row in rows]}
+        optional["prepared"] = prepared
+        if self._has_loose_files:
+            files = [self.loose.get_files(self.loose.find(row.data)) for row in rows]
+            optional |= {"media": [each[0] for each in files], "features": [each[1] for each in files]}
+        columns |= {name: cells for name, cells in optional.items() if any(cells)}
+        values = list(zip(*columns.values(), strict=True))
         with write_transaction():
-            ids = insert(Item, names, values, project_id=self.project.pk, imported_by_id=self.job.pk)
-            self.add_tasks(dict(zip(ids, prepared, strict=True)))
+            ids = insert(Item, list(columns), values, project_id=self.project.pk, imported_by_id=self.job.pk)
+            self._plan(ids, rows, prepared)
+
+    def _plan(self, ids: list[int], rows: list[Any], prepared: list[dict[str, Any]]) -> None:
+        """Store the tasks as hidden rows. After the first batch, ordinary ones are left for a quicker way."""
+        by_id, kind = dict(zip(ids, prepared, strict=True)), self.kind
+        is_first = self.job.result["items"] == len(ids)
+        if ids and not is_first and isinstance(kind.layout, OneItem) and all(map(kind.is_ready, prepared)):
+            self.job.result["plans_later"] = True
+            self.untasked.append((ids[0], ids[-1]))
+            by_id = {
+                pk: by_id[pk] for pk, row in zip(ids, rows, strict=True) if row.gold or not self._can_show(row.data)
+            }
+        if by_id:
+            self.add_tasks(by_id)
+
+    def _can_show(self, data: dict[str, str]) -> bool:
+        """Rows that fill the same columns fare alike. Should a kind be more particular, the lease will notice."""
+        if any(map(str.isspace, data.values())):
+            return False
+        if (columns := tuple(data)) not in self.showable:
+            self.showable[columns] = self.kind.can_show(data, None)
+        return self.showable[columns]
 
 
 class _ItemUpdate(_ItemImport):

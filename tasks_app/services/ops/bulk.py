@@ -62,18 +62,35 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Sequence[Seque
 
     `names` are the fields that differ between rows. The others come from `same`, or from their defaults.
     """
+    fields, columns, shared = _list_columns(model, names, same)
+    write = _insert_as_json if connection.vendor == "postgresql" else _insert_one_by_one
+    ids: list[int] = []
+    for batch in batches(rows, 5 * BATCH):
+        ids += write(model._meta.db_table, columns, fields, batch, shared)
+    return ids
+
+
+def insert_selected(model: type[models.Model], names: Sequence[str], rows: models.QuerySet, **same: Any) -> None:
+    """Like `insert`, from a `values_list` whose rows never leave the database."""
+    _fields, columns, shared = _list_columns(model, names, same)
+    source, parameters = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        values = "source.*" + ", %s" * len(shared)
+        sql = f"INSERT INTO {model._meta.db_table} ({columns}) SELECT {values} FROM ({source}) source"
+        cursor.execute(sql, [*shared, *parameters])
+
+
+def _list_columns(
+    model: type[models.Model], names: Sequence[str], same: dict[str, Any]
+) -> tuple[list[models.Field], str, list[Any]]:
+    """The named fields, SQL for their columns and then all others, and the others' values."""
     fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
     if unknown := {*names, *same} - fields.keys():
         raise FieldDoesNotExist(f"{model.__name__} has no field called {', '.join(sorted(unknown))}")
     fixed = {name: same[name] if name in same else f.get_default() for name, f in fields.items() if name not in names}
     shared = [fields[name].get_db_prep_save(value, connection) for name, value in fixed.items()]
-    quote = connection.ops.quote_name
-    columns = ", ".join(quote(str(fields[name].column)) for name in (*names, *fixed))
-    write = _insert_as_json if connection.vendor == "postgresql" else _insert_one_by_one
-    ids: list[int] = []
-    for batch in batches(rows, 5 * BATCH):
-        ids += write(model._meta.db_table, columns, [fields[name] for name in names], batch, shared)
-    return ids
+    columns = ", ".join(connection.ops.quote_name(str(fields[name].column)) for name in (*names, *fixed))
+    return [fields[name] for name in names], columns, shared
 
 
 def _insert_as_json(table: str, columns: str, fields: list[models.Field], rows: list, shared: list) -> list[int]:
@@ -83,7 +100,7 @@ def _insert_as_json(table: str, columns: str, fields: list[models.Field], rows: 
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {table} ({columns}) SELECT {values} FROM {source} ORDER BY place RETURNING id",
-            [*shared, json.dumps(rows, allow_nan=False, default=str)],
+            [*shared, json.dumps(rows, allow_nan=False, default=str, check_circular=False, separators=(",", ":"))],
         )
         return sorted(pk for (pk,) in cursor.fetchall())
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tasks_app.models import Assignment, LedgerEntry, Project, User, Worker
 from tasks_app.services.ops.bulk import id_batches
+from tasks_app.services.people import subtotals
 from tasks_app.services.work.joining import digest_identity
 
-State, Type = Assignment.State, LedgerEntry.Type
 ZERO = Decimal("0.00")
 _SUMS = ("rewards", "bonuses", "total", "waiting_rewards")
 _LATER_SUMS = ("paid", "owed", "transferred")
@@ -55,19 +55,16 @@ class Balance:
 
 def sum_by_currency(project: Project) -> list[Balance]:
     """The project's totals, with its present currency first."""
-    # Most of a large project's answers may be imported, and need not be read.
-    has_own_answers = project.workers.filter(leases_taken__gt=0).exists()
-    answers = project.assignments.all() if has_own_answers else project.assignments.none()
-    found = _add_up(project.ledger.all(), answers, "project")[project.pk]
+    found = {
+        currency: _build_balance(currency, row) for currency, row in sorted(subtotals.sum_figures(project).items())
+    }
     return [found.pop(project.currency, Balance(project.currency)), *found.values()]
 
 
 def _sum_debts(project: Project) -> dict[str, Decimal]:
     """What is due in each currency. A project's `owed` is less if someone was overpaid, which pays nobody else."""
-    debts: dict[str, Decimal] = defaultdict(Decimal)
-    for currency, _worker, owed in project.ledger.values_list("currency", "worker").annotate(Sum("amount")):
-        debts[currency] = money(debts[currency] + max(money(owed), ZERO))
-    return debts
+    owed = subtotals.sum_owed(project)
+    return {currency: money(sum((each for each in sums.values() if each > 0), ZERO)) for currency, sums in owed.items()}
 
 
 def list_totals(project: Project) -> list[tuple[Balance, Decimal]]:
@@ -78,46 +75,29 @@ def list_totals(project: Project) -> list[tuple[Balance, Decimal]]:
 
 def sum_by_worker(workers: Sequence[Worker]) -> list[tuple[Worker, Balance]]:
     """A balance for each currency that a worker has had dealings in, or an empty one. It takes two queries."""
-    entries, answers = LedgerEntry.objects.filter(worker__in=workers), Assignment.objects.filter(worker__in=workers)
-    found = _add_up(entries, answers, "worker")
+    answers = subtotals.given_here(Assignment.objects.filter(worker__in=workers))
+    of_answers: Any = answers.values("worker", "currency").annotate(**subtotals.ANSWER_FIGURES)
+    entries = LedgerEntry.objects.filter(worker__in=workers)
+    of_entries: Any = entries.values("worker", "currency").annotate(**subtotals.ENTRY_FIGURES)
+    figures: dict[tuple[int, str], dict[str, Any]] = defaultdict(dict)
+    for row in (*of_answers, *of_entries):
+        figures[row["worker"], row["currency"]] |= row
+    found: dict[int, list[Balance]] = defaultdict(list)
+    for (pk, currency), row in sorted(figures.items()):
+        found[pk].append(_build_balance(currency, row))
     return [
-        (worker, balance)
-        for worker in workers
-        for balance in list(found[worker.pk].values()) or [Balance(worker.project.currency)]
+        (worker, balance) for worker in workers for balance in found[worker.pk] or [Balance(worker.project.currency)]
     ]
 
 
-def _add_up(entries: QuerySet[LedgerEntry], answers: QuerySet[Assignment], group: str) -> dict[int, dict[str, Balance]]:
-    """Balances by the id in the field `group`, and then by currency."""
-    is_waiting = Q(state=State.SUBMITTED, reviewed_at=None)
-    given = answers.filter(expires_at__isnull=False, state__in=Assignment.ANSWERED)
-    of_answers: Any = given.values(group, "currency").annotate(
-        waiting=Count("pk", filter=is_waiting),
-        rejected=Count("pk", filter=Q(state=State.REJECTED)),
-        # An answer without a reward makes no entry.
-        unrewarded=Count("pk", filter=Q(state=State.SUBMITTED, reviewed_at__isnull=False, reward=0)),
-        waiting_rewards=Sum("reward", filter=is_waiting),
+def _build_balance(currency: str, row: dict[str, Any]) -> Balance:
+    return Balance(
+        currency,
+        approved=int(row.get("rewarded", 0) + row.get("unrewarded", 0)),
+        waiting=int(row.get("waiting", 0)),
+        rejected=int(row.get("rejected", 0)),
+        **{name: money(row.get(name)) for name in ("waiting_rewards", "rewards", "bonuses", "paid", "transferred")},
     )
-    of_entries: Any = entries.values(group, "currency").annotate(
-        rewarded=Count("pk", filter=Q(type=Type.EARNING)),
-        rewards=Sum("amount", filter=Q(type=Type.EARNING)),
-        bonuses=Sum("amount", filter=Q(type__in=[Type.BONUS, Type.BONUS_REVERSAL])),
-        paid=-Sum("amount", filter=Q(type__in=[Type.PAYMENT, Type.PAYMENT_REVERSAL])),
-        transferred=-Sum("amount", filter=Q(type=Type.TRANSFER)),
-    )
-    figures: dict[tuple[int, str], dict[str, Any]] = defaultdict(dict)
-    for row in (*of_answers, *of_entries):
-        figures[row[group], row["currency"]] |= row
-    balances: dict[int, dict[str, Balance]] = defaultdict(dict)
-    for (pk, currency), row in sorted(figures.items()):
-        balances[pk][currency] = Balance(
-            currency,
-            approved=row.get("rewarded", 0) + row.get("unrewarded", 0),
-            waiting=row.get("waiting", 0),
-            rejected=row.get("rejected", 0),
-            **{name: money(row.get(name)) for name in ("waiting_rewards", "rewards", "bonuses", "paid", "transferred")},
-        )
-    return balances
 
 
 def list_payees(project: Project) -> QuerySet[Worker]:

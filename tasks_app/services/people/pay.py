@@ -18,7 +18,7 @@ from tasks_app.services.ops.bulk import as_sql_list, id_batches
 from tasks_app.services.ops.deletion import before_purge, list_deleted
 from tasks_app.services.ops.housekeeping import chore
 from tasks_app.services.ops.locking import project_lock
-from tasks_app.services.people import ledger
+from tasks_app.services.people import ledger, subtotals
 from tasks_app.services.work import queue
 
 State = Assignment.State
@@ -65,10 +65,12 @@ def approve(project: Project, actor: User | None, answers: QuerySet[Assignment],
             # Read again under the lock: another request may have decided some meanwhile.
             still_undecided = list(undecided.filter(pk__in=as_sql_list(ids)).values_list("pk", flat=True))
             batch = Assignment.objects.filter(pk__in=as_sql_list(still_undecided))
-            approved += batch.update(reviewed_at=timezone.now())
+            with subtotals.deciding(current, still_undecided):
+                approved += batch.update(reviewed_at=timezone.now())
             ledger.enter_earnings(current, actor, batch, reason)
     if approved:
         audit.record(APPROVED, actor, project, count=approved)
+        subtotals.carry_forward(project)
     return approved
 
 
@@ -79,7 +81,7 @@ def reject(project: Project, actor: User, answers: QuerySet[Assignment], reason:
     changes = {"state": State.REJECTED, "reviewed_at": timezone.now(), "rejection_reason": reason.strip()}
     rejected = 0
     for ids in id_batches(answers):
-        with project_lock(project):
+        with project_lock(project), subtotals.deciding(project, ids):
             rejected += queue.release_places(project, answers.filter(pk__in=ids), **changes)
             queue.note_new_evidence(project)
     if rejected:

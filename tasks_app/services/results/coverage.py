@@ -9,7 +9,9 @@ from django.utils.translation import gettext as _
 from tasks_app.errors import Conflict, Unavailable
 from tasks_app.kinds import kind_of
 from tasks_app.models import Job, Label, Project, Run
+from tasks_app.services.results.partial_runs import PROVISIONAL
 from tasks_app.services.results.runs import start_automatic_run
+from tasks_app.services.work.freshness import count_answers
 
 LONGEST_WAIT_SECONDS = 30
 
@@ -22,6 +24,8 @@ class Coverage:
     """Those in force."""
     answers_in_labels: int
     labels_behind: bool
+    is_provisional: bool = False
+    """Some labels are a partial run's."""
 
     def notices(self) -> list[str]:
         notices = []
@@ -30,14 +34,16 @@ class Coverage:
             notices.append(message % vars(self))
         elif self.labels_behind:
             notices.append(_("The labels are behind: the project has changed since they were inferred."))
+        if self.is_provisional:
+            notices.append(str(PROVISIONAL))
         if self.unlabelled:
             notices.append(_("Items without a label: %(unlabelled)d of %(items)d.") % vars(self))
         return notices
 
 
 def measure_coverage(project: Project, run: Run | None) -> Coverage:
-    items, answers = project.items.visible(), project.assignments.in_force().count()
-    labels = Label.objects.filter(run=run.pk if run else 0)
+    items, answers = project.items.visible(), count_answers(project, run)
+    labels = run.labels if run else Label.objects.filter(run=0)
     not_inferred = items.filter(~Exists(labels.filter(item=OuterRef("pk"))))
     labelled = labels.count()
     if kind_of(project).known_answers_are_labels:
@@ -45,8 +51,19 @@ def measure_coverage(project: Project, run: Run | None) -> Coverage:
         labelled += not_inferred.filter(pk__in=project.verdicts.values("item"), gold__isnull=True).count()
     total, seen = items.count(), run.answer_count if run else 0
     # Under one revision answers are only ever added, so equal counts mean the same answers.
-    has_changed = run is not None and not Project.objects.filter(pk=project.pk, revision=run.revision).exists()
-    return Coverage(total, total - labelled, answers, seen, answers != seen or (has_changed and answers > 0))
+    is_behind = answers != seen or (answers > 0 and _has_changed(project, run))
+    return Coverage(total, total - labelled, answers, seen, is_behind, bool(run and run.full_run_due))
+
+
+def _has_changed(project: Project, run: Run | None) -> bool:
+    return run is not None and not Project.objects.filter(pk=project.pk, revision=run.revision).exists()
+
+
+def are_labels_behind(project: Project, run: Run | None) -> bool:
+    """`Coverage.labels_behind`, with no more counting than it takes."""
+    if run is None or _has_changed(project, run):
+        return bool(run and run.answer_count) or project.assignments.in_force().exists()
+    return count_answers(project, run) != run.answer_count
 
 
 def needs_a_run(project: Project) -> bool:

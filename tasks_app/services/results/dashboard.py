@@ -114,8 +114,9 @@ def _count_waiting(project: Project) -> dict[str, int]:
     """Where tasks go out in rounds: how many are closed only until a later one, and the room that they have."""
     if project.lowest_cap or not kind_of(project).layout.one_task_per_item or not queue.open_tasks(project).exists():
         return {"count": 0, "room": 0}
-    run = project.runs.succeeded().values_list("pk", flat=True).first() or 0
-    sure = Label.objects.filter(run=run, item=OuterRef("item"), confidence__gte=project.target_confidence)
+    run = project.runs.succeeded().defer("summary").first()
+    labels = run.labels if run else Label.objects.filter(run=0)
+    sure = labels.filter(item=OuterRef("item"), confidence__gte=project.target_confidence)
     leased = Assignment.objects.filter(task=OuterRef("pk"), state=Assignment.State.LEASED)
     closed = project.tasks.visible().filter(
         band__in=WORK_BANDS, taken__gte=F("cap"), taken__lt=project.answers_per_task
@@ -133,7 +134,7 @@ def get_headline_figures(project: Project) -> dict[str, Any]:
 def list_scored_workers(project: Project, run: Run | None, order: str = "name") -> QuerySet[Any]:
     """The workers, with their scores in the run. `order` is one of `WORKER_ORDERS`, perhaps after a minus."""
     scored = project.workers.visible().annotate(
-        score=FilteredRelation("scores", condition=Q(scores__run=run.pk if run else 0))
+        score=FilteredRelation("scores", condition=Q(scores__run=run.full_run_id if run else 0))
     )
     names = ("quality", "gold_score", "gold_answers", "mean_seconds", "details")
     workers: Any = scored.annotate(**{name: F(f"score__{name}") for name in names})

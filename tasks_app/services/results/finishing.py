@@ -1,42 +1,21 @@
 """Whether a project has finished: no more answers will come, and the labels include them all."""
 
-from django.db import models
 from django.db.models import Q
-from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from tasks_app.kinds import kind_of
-from tasks_app.models import Assignment, Job, ModelWorker, Project
-from tasks_app.services.results.coverage import measure_coverage
-from tasks_app.services.work import queue, visibility
-
-
-class Reason(models.TextChoices):
-    TASKS_DONE = "tasks_done", _("Every task has its answers.")
-    BUDGET_SPENT = "budget_spent", _("The budget is spent. Raise it in the settings to get more answers.")
-    CLOSED = "closed", _("The project was closed with tasks left.")
-    BLANK_TASKS = "blank_tasks", _("The tasks that are left have nothing to show.")
+from tasks_app.models import Job, ModelWorker, Project
+from tasks_app.services.results.coverage import are_labels_behind
+from tasks_app.services.results.ending import Reason, find_why_answers_ended
 
 
 def find_why_finished(project: Project) -> Reason | None:
-    if not _find_why_answers_ended(project) or project.model_workers.filter(state=ModelWorker.State.RUNNING).exists():
+    if not find_why_answers_ended(project) or project.model_workers.filter(state=ModelWorker.State.RUNNING).exists():
         return None
-    if measure_coverage(project, project.runs.succeeded().first()).labels_behind or _may_get_tasks(project):
+    run = project.runs.succeeded().defer("summary").first()
+    if (run and run.full_run_due) or are_labels_behind(project, run) or _may_get_tasks(project):
         return None
     # Asked again, since a job that has just ended may have opened tasks.
-    return _find_why_answers_ended(Project.objects.get(pk=project.pk))
-
-
-def _find_why_answers_ended(project: Project) -> Reason | None:
-    is_closed, leases = project.state == Project.State.CLOSED, project.assignments.filter(state=Assignment.State.LEASED)
-    # Unless the project is closed, a lease that has run out gives its task and its money to the next worker.
-    if project.is_draft or (leases.filter(expires_at__gt=timezone.now()) if is_closed else leases).exists():
-        return None
-    if queue.open_tasks(project).exists() or leases.exists():
-        return Reason.BUDGET_SPENT if project.is_budget_spent else Reason.CLOSED if is_closed else None
-    if project.stream and not is_closed:
-        return Reason.BUDGET_SPENT if project.is_budget_spent else None
-    return Reason.BLANK_TASKS if visibility.count_blank_tasks(project) else Reason.TASKS_DONE
+    return find_why_answers_ended(Project.objects.get(pk=project.pk))
 
 
 def _may_get_tasks(project: Project) -> bool:

@@ -66,7 +66,7 @@ def _known_outcome(item: Item, records: list[Record], source: str) -> Outcome:
 
 def check_run_is_kept(run: Run) -> None:
     """Call it after reading a run's rows: they are deleted once newer runs have taken its place."""
-    if not Run.objects.succeeded().filter(pk=run.pk).exists():
+    if not Run.objects.succeeded().filter(pk=run.full_run_id).exists():
         raise Conflict(_("Newer runs replaced the labels while they were being read. Export again."))
 
 

@@ -1,6 +1,7 @@
 """Writing a result under its run, where it stays unseen until the run is marked finished."""
 
 from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 
 import pandas as pd
@@ -20,8 +21,8 @@ MOST_CLASSES = 100
 
 
 def delete_results(run: Run) -> None:
-    delete_in_batches(run.labels.all())
-    delete_in_batches(run.worker_scores.all())
+    delete_in_batches(run.stored_labels.all())
+    delete_in_batches(run.stored_scores.all())
 
 
 def store_result(job: Job, run: Run, kind: Kind, result: Result, evidence: Evidence) -> None:
@@ -42,6 +43,16 @@ def score_against_gold(kind: Kind, result: Result, gold: pd.DataFrame) -> dict[s
 
 
 def _store_labels(job: Job, run: Run, kind: Kind, result: Result, evidence: Evidence, confidences: pd.Series) -> None:
+    report, done = track_progress(job, 0.8, 1), 0
+    for rows in list_label_rows(run, kind, result, confidences, evidence.item_ids, evidence.answered_by_people):
+        insert_labels(run, rows)
+        report((done := done + len(rows)) / len(confidences))
+
+
+def list_label_rows(
+    run: Run, kind: Kind, result: Result, confidences: pd.Series, item_ids: Mapping[str, int], by_people: Container[str]
+) -> Iterator[list[tuple]]:
+    """Yield batches for `insert_labels`, and set the run's `classes`."""
     rows_of, chances = defaultdict(list), {}
     for key, *row in frame_to_rows(result.labels):
         rows_of[key].append(row)
@@ -49,17 +60,19 @@ def _store_labels(job: Job, run: Run, kind: Kind, result: Result, evidence: Evid
     if probas is not None and probas.shape[1] <= MOST_CLASSES and probas.index.isin(confidences.index).all():
         run.classes = [format_class(name) for name in probas.columns]
         chances = dict(zip(probas.index, probas.round(4).to_numpy().tolist(), strict=True))
-    report, done = track_progress(job, 0.8, 1), 0
     for batch in batches(confidences.items()):
         rows = []
         for key, confidence in batch:
             records = [dict(zip(run.label_columns[1:], row, strict=True)) for row in rows_of[key]]
             text = kind.describe(kind.answer_from_records(records))
-            by_model = key not in evidence.answered_by_people
-            rows.append((evidence.item_ids[key], rows_of[key], text, float(confidence), chances.get(key), by_model))
-        with write_transaction():
-            insert(Label, ["item_id", "rows", "text", "confidence", "probabilities", "by_model"], rows, run_id=run.pk)
-        report((done := done + len(batch)) / len(confidences))
+            rows.append((item_ids[key], rows_of[key], text, float(confidence), chances.get(key), key not in by_people))
+        yield rows
+
+
+def insert_labels(run: Run, rows: list[tuple]) -> None:
+    names = ["item_id", "rows", "text", "confidence", "probabilities", "by_model"]
+    with write_transaction():
+        insert(Label, names, rows, run_id=run.full_run_id, first_step=run.step)
 
 
 def _measure_workers(given: pd.DataFrame) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """Inference runs: asked for or automatic, one at a time per project."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -23,8 +25,8 @@ from tasks_app.services.ops.housekeeping import chore
 from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
 from tasks_app.services.ops.locking import project_lock, update_job, write_transaction
 from tasks_app.services.ops.webhooks import outbox
-from tasks_app.services.people import screening
-from tasks_app.services.results import feed, reliability, run_storage, worker_records
+from tasks_app.services.people import screening, subtotals
+from tasks_app.services.results import ending, feed, partial_runs, reliability, run_storage, worker_records
 from tasks_app.services.results.evidence import Evidence, load_evidence
 from tasks_app.services.results.item_features import load_features
 from tasks_app.services.work import item_changes, label_changes, routing, steering
@@ -38,6 +40,7 @@ MOST_REPEATS = 3
 """Of a run that fails after its labels show."""
 KEPT_RUNS = {True: 2, False: 20}
 """Automatic ones, and those that were asked for."""
+KEPT_PARTIAL_RUNS = 2
 
 
 @transaction.atomic
@@ -72,12 +75,20 @@ def start_due_runs() -> None:
     idle = Project.objects.live().filter(embeddings_due=False).exclude(jobs__state__in=Job.UNFINISHED)
     # The last attempt counts, so that one which fails is not repeated until something has changed.
     for project in with_new_evidence(idle, Run.objects.order_by("-pk")):
-        if not _is_resting(project):
+        is_partial = partial_runs.find_run_to_extend(project) is not None
+        if not _is_resting(project, is_partial):
             start_automatic_run(project)
+    later = Run.objects.filter(project=OuterRef("project"), pk__gt=OuterRef("pk"))
+    provisional = Run.objects.filter(~Exists(later), full_run_due__isnull=False, project__in=idle)
+    for due, project_id in provisional.values_list("full_run_due", "project"):
+        project = Project.objects.get(pk=project_id)
+        if due and (due <= timezone.now() or ending.find_why_answers_ended(project)) and not _is_resting(project):
+            start_automatic_run(project, full=True)
 
 
-def _is_resting(project: Project) -> bool:
-    last = project.jobs.filter(run__isnull=False).order_by("-pk").first()
+def _is_resting(project: Project, is_partial: bool = False) -> bool:
+    """Full and partial runs each rest after their own sort."""
+    last = project.jobs.filter(run__isnull=False, run__base__isnull=not is_partial).order_by("-pk").first()
     if not last or not last.started_at or not last.finished_at:
         return False
     rest = max(SHORTEST_REST, REST_PER_SECOND_RUN * (last.finished_at - last.started_at))
@@ -92,12 +103,13 @@ def infer(job: Job) -> None:
         _infer(job, run, project)
     elif (repeats := job.arguments.get("repeats", 0)) < MOST_REPEATS:
         # An earlier attempt showed the labels, and took with it the result that screening and steering need.
-        start_automatic_run(project, repeats=repeats + 1)
+        start_automatic_run(project, full=True, repeats=repeats + 1)
     else:
         error = _("The labels were stored, but choosing the next tasks kept failing. The server's log has the details.")
         update_job(job, error=error)
     feed.catch_up(project)
     _prune(project)
+    subtotals.carry_forward(project)
 
 
 def _infer(job: Job, run: Run, project: Project) -> None:
@@ -108,6 +120,8 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     with write_transaction():
         run.save()
     run_storage.delete_results(run)
+    if run.automatic and not job.arguments.get("full") and _infer_partly(job, run, kind):
+        return
     withdrawn = item_changes.find_withdrawn_items(project)
     evidence = load_evidence(kind)
     if evidence.answers.empty and run.automatic:
@@ -122,6 +136,7 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     kind.curate(result)
     run_storage.store_result(job, run, kind, result, evidence)
     run.statistics["reliability"] = reliability.measure(run, kind, problem, track_progress(job, 1, 1))
+    partial_runs.prepare(run, kind, problem, result, evidence)
     with project_lock(project):
         # Items that were removed or replaced meanwhile must not get their labels back.
         keys = [key for pk, key in item_changes.find_withdrawn_items(project).items() if pk not in withdrawn]
@@ -131,10 +146,29 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     screening.pause_failing_workers(project, evidence.given, partial(_find_suspects, job, kind, problem, result))
     steering.steer(project, result, evidence.given, problem.features)
     routing.choose_workers(project, result)
+    _tell_feed_of_steering(kind)
+
+
+def _infer_partly(job: Job, run: Run, kind: Kind) -> bool:
+    """Label just the items with new answers, if that will do. Returns whether it did."""
+    if not (previous := partial_runs.find_run_to_extend(project := kind.project)):
+        return False
+    extension = partial_runs.Extension(run, previous, kind)
+    with project_lock(project) as current:
+        if current.revision != run.revision:
+            return False
+        extension.store()
+        _show_labels(job, run, extension.item_ids)
+    steering.steer_items(project, extension.result, extension.answers["task"], extension.item_ids.values())
+    _tell_feed_of_steering(kind, extension.item_ids)
+    return True
+
+
+def _tell_feed_of_steering(kind: Kind, keys: Collection[str] | None = None) -> None:
     if kind.layout.is_steered:
         # Only now is it known which items have settled.
-        label_changes.note(project)
-        feed.catch_up(project, is_steered=True)
+        label_changes.note(kind.project, keys)
+        feed.catch_up(kind.project, is_steered=True)
 
 
 def _build_problem(run: Run, kind: Kind, evidence: Evidence) -> Problem:
@@ -176,7 +210,8 @@ def _find_suspects(job: Job, kind: Kind, problem: Problem, result: Result, among
     return suspects
 
 
-def _show_labels(job: Job, run: Run) -> None:
+def _show_labels(job: Job, run: Run, keys: Collection[str] | None = None) -> None:
+    """`keys` are the items that a partial run has labelled."""
     with project_lock(run.project) as project:
         kind_of(project).finish_run(run)
         run.finished_at = timezone.now()
@@ -184,18 +219,19 @@ def _show_labels(job: Job, run: Run) -> None:
         if not run.automatic:
             Project.objects.filter(pk=run.project_id).update(method=run.method, method_parameters=run.parameters)
         update_job(job, visible=True, notices=run.notices)
-        label_changes.note(project)
+        label_changes.note(project, keys)
         facts = {"run": run.pk, "method": run.method, "automatic": run.automatic, "answers": run.answer_count}
         outbox.announce(project.pk, [outbox.Message(Event.RUN_DONE, facts)])
 
 
 def _prune(project: Project) -> None:
     """Delete old and failed runs. The newest stay, so that an export which is being read still finds its labels."""
-    for is_automatic, kept in KEPT_RUNS.items():
-        if old := list(project.runs.succeeded().filter(automatic=is_automatic).values_list("pk", flat=True)[kept:]):
-            with write_transaction():
-                Run.objects.filter(pk__in=old).update(finished_at=None)
-    for run in project.runs.filter(finished_at=None).exclude(job__state__in=Job.UNFINISHED):
+    shown = project.runs.succeeded().values_list("pk", flat=True)
+    old = [pk for automatic, kept in KEPT_RUNS.items() for pk in shown.filter(base=None, automatic=automatic)[kept:]]
+    if old := [*old, *shown.filter(base__in=old), *shown.exclude(base=None)[KEPT_PARTIAL_RUNS:]]:
+        with write_transaction():
+            Run.objects.filter(pk__in=old).update(finished_at=None)
+    for run in project.runs.filter(finished_at=None).exclude(job__state__in=Job.UNFINISHED).order_by("-pk"):
         run_storage.delete_results(run)
         with write_transaction():
             if run.automatic:

@@ -39,12 +39,17 @@ def plan_tasks(project: Project) -> None:
         _plan_sets(project)
 
 
-def _plan_single_items(project: Project) -> None:
+def plan_missing_tasks(project: Project) -> None:
+    """Where each item has a task of its own."""
     unplanned = project.items.visible().filter(task=None)
     for ids in id_batches(unplanned):
         with project_lock(project) as current:
             items = unplanned.filter(pk__in=as_sql_list(ids)).order_by("pk").values_list("pk", "prepared")
             add_tasks(current, kind_of(current).layout.plan_on_import(dict(items)))
+
+
+def _plan_single_items(project: Project) -> None:
+    plan_missing_tasks(project)
     if not project.is_draft:
         return
     unseen = project.tasks.visible().filter(project__state=Project.State.DRAFT, assignments=None)

@@ -4,7 +4,8 @@ Within a priority and a band, tasks go out by `sequence`, and each worker has a 
 new sequence, ahead of every cursor, so no cursor ever has to look back. Sequences are given out under the
 project's lock, so they become visible in order.
 
-Only `requeue` gives a sequence, and never to a task of an unfinished import or one with nothing to show.
+Only `requeue` and `enqueue_items` give a sequence, and never to a task of an unfinished import or one
+with nothing to show.
 """
 
 from collections.abc import Sequence
@@ -15,9 +16,9 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from tasks_app.kinds import kind_of
-from tasks_app.models import Assignment, Band, Project, Task, TaskItem, Worker
+from tasks_app.models import Assignment, Band, Item, Project, Task, TaskItem, Verdict, Worker
 from tasks_app.models.tasks import NO_CAP, WORK_BANDS
-from tasks_app.services.ops.bulk import BATCH, as_sql_list, batches, id_batches
+from tasks_app.services.ops.bulk import BATCH, as_sql_list, batches, id_batches, insert_selected
 from tasks_app.services.ops.locking import project_lock, write_transaction
 from tasks_app.services.work import planning, priorities
 
@@ -89,6 +90,25 @@ def enqueue_new(project: Project) -> None:
             # The cap may have been changed since an import made these.
             _apply_overlap_to(current, Task.objects.filter(pk__in=as_sql_list(ids)))
             requeue(project, ids)
+
+
+def enqueue_items(project: Project, items: QuerySet[Item], first: int, last: int) -> None:
+    """Make the items' own tasks right in the queue, which takes half as long as storing them and then queueing them.
+
+    Their ids lie from `first` to `last`, and `project` is what they were found to be ready and showable under. If its
+    settings have changed since, or an item's answer is known, that is left to `planning.plan_missing_tasks`.
+    """
+    with project_lock(project) as current:
+        terms = ("settings", "shown_columns", "displays")
+        if priorities.find_column(current) or any(getattr(current, name) != getattr(project, name) for name in terms):
+            return
+        offset, within = current.last_sequence + 1 - first, (first, last)
+        planned = Task.on_record.filter(item__id__range=within).values("item")
+        decided = Verdict.objects.filter(item__id__range=within).values("item")
+        plain = items.filter(pk__range=within, gold__isnull=True).exclude(pk__in=planned).exclude(pk__in=decided)
+        rows = plain.order_by("pk").values_list("pk", F("pk") + offset)
+        insert_selected(Task, ["item_id", "sequence"], rows, project_id=project.pk, cap=current.first_cap)
+        Project.objects.filter(pk=project.pk).update(last_sequence=last + offset)
 
 
 def recount_places(project: Project, ids: Sequence[int]) -> None:

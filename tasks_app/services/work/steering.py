@@ -1,15 +1,17 @@
 """Adaptive stopping in a live project: after each run, decide which tasks get another answer."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from inference.family import Result
 from inference.stopping import StoppingRule, plan_answers
 from inference.teaching import Teacher
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.layouts import TaskPlan
-from tasks_app.models import Assignment, Band, Project
+from tasks_app.models import Assignment, Band, Project, Task
 from tasks_app.models.projects import random_token
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.bulk import as_sql_list, batches
@@ -31,15 +33,25 @@ def steer(project: Project, result: Result, given: pd.DataFrame, features: pd.Da
     confidence = kind_of(project).stopping_confidences(result).copy()
     confidence[confidence.index.isin(kind_of(project).list_whole_verdicts().values_list("item__key", flat=True))] = 1
     if kind_of(project).layout.one_task_per_item:
-        _set_caps(project, given["task"][~given["is_model"]].value_counts(), confidence, features)
+        _set_caps(project, project.tasks.all(), given["task"][~given["is_model"]].value_counts(), confidence, features)
     else:
         _add_follow_ups(project, result, confidence)
+
+
+def steer_items(project: Project, result: Result, answered: pd.Series, item_ids: Collection[int]) -> None:
+    """After a partial run, open or close just its items' tasks. `answered` has the item's key for each answer."""
+    project.refresh_from_db()
+    # Tasks that go out in rounds can only be planned all together.
+    if project.adaptive and project.lowest_cap:
+        counts, confidence = answered.value_counts(), kind_of(project).stopping_confidences(result)
+        for ids in batches(item_ids):
+            _set_caps(project, Task.objects.filter(item__in=as_sql_list(ids)), counts, confidence, None)
 
 
 def open_first_round(project: Project, features: pd.DataFrame | None) -> None:
     """Before there is any answer, leave open only the tasks that would teach a model most."""
     if not project.lowest_cap and kind_of(project).layout.one_task_per_item:
-        _set_caps(project, pd.Series(dtype=int), pd.Series(dtype=float), features)
+        _set_caps(project, project.tasks.all(), pd.Series(dtype=int), pd.Series(dtype=float), features)
 
 
 def ask_for_round(project: Project) -> None:
@@ -51,9 +63,11 @@ def ask_for_round(project: Project) -> None:
         queue.note_new_contents(project)
 
 
-def _set_caps(project: Project, counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None) -> None:
+def _set_caps(
+    project: Project, among: QuerySet[Task], counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None
+) -> None:
     """`counts` has the number of people's answers behind each confidence. Both are indexed by item."""
-    stored = project.tasks.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
+    stored = among.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
     tasks = pd.DataFrame(stored.iterator(5000), columns=["id", "key", "taken", "cap"])
     if tasks.empty:
         return

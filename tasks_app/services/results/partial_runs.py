@@ -1,0 +1,136 @@
+"""Automatic runs of a large project that label only the items with new answers.
+
+They weigh the answers as the last full run would (`inference/stand_in.py`), and keep its worker scores and figures.
+Their labels are stored among that run's, each for a range of steps, so every run in the chain stays as it was shown.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.utils import timezone
+from django.utils.translation import gettext_lazy
+
+from inference.family import Problem, Result
+from inference.stand_in import StandIn
+from tasks_app.kinds.base import Kind
+from tasks_app.models import Assignment, Project, Run, StoredStandIn
+from tasks_app.services.ops.bulk import as_sql_list, batches
+from tasks_app.services.ops.locking import write_transaction
+from tasks_app.services.results import run_storage
+from tasks_app.services.results.evidence import Evidence
+from tasks_app.services.results.run_statistics import count_confidences
+from tasks_app.services.work import freshness
+
+FEWEST_ANSWERS = 50_000
+"""With fewer, a full run takes a few seconds."""
+MOST_GROWTH = 0.05
+"""Of the answers, since the full run."""
+MOST_NEW_ANSWERS = 20_000
+"""Their labels are written in one transaction."""
+WAIT_PER_SECOND_RUN = 20
+WAIT_PER_SECOND_RUN_IF_SCREENING = 4
+"""A full run follows the first partial one after so many times its own length. Only full runs pause workers."""
+PROVISIONAL = gettext_lazy("The items with the newest answers have provisional labels. A full run will check them.")
+_INHERITED = ("label_columns", "classes", "worker_columns", "statistics", "full_run_due", "notices")
+
+
+def prepare(run: Run, kind: Kind, problem: Problem, result: Result, evidence: Evidence) -> None:
+    """Keep with a full run what later runs need to build on it."""
+    if run.answer_count < FEWEST_ANSWERS:
+        return
+    run.older_answers = freshness.count_older_answers(run)
+    if run.summary or not kind.layout.one_task_per_item:
+        return
+    # By id, as a worker's name may change.
+    answers = problem.answers.assign(worker=problem.answers["worker"].map(evidence.worker_ids))
+    if stand_in := StandIn.imitate(replace(problem, answers=answers), result):
+        with write_transaction():
+            StoredStandIn.objects.update_or_create(run=run, defaults={"contents": stand_in.to_bytes()})
+
+
+def find_run_to_extend(project: Project) -> Run | None:
+    """The latest run, if nothing but a few answers has changed since, and no full run is due."""
+    latest = project.runs.succeeded().filter(older_answers__isnull=False).defer("summary").first()
+    if (
+        not latest
+        or latest.revision != project.revision
+        or (latest.full_run_due and latest.full_run_due <= timezone.now())
+    ):
+        return None
+    if project.runs.succeeded().values_list("pk", flat=True).first() != latest.pk:
+        return None
+    full = StoredStandIn.objects.filter(run=latest.full_run_id).values_list("run__answer_count", flat=True).first()
+    if full is None or latest.older_answers is None:
+        return None
+    recent = freshness.list_recent_answers(latest)[: MOST_NEW_ANSWERS + 1].count()
+    return latest if recent <= MOST_NEW_ANSWERS and latest.older_answers + recent <= full * (1 + MOST_GROWTH) else None
+
+
+class Extension:
+    """One partial run. It writes nothing until `store`."""
+
+    def __init__(self, run: Run, previous: Run, kind: Kind) -> None:
+        self.run, self.previous, self.kind = run, previous, kind
+        recent = list(freshness.list_recent_answers(previous).values_list("task", flat=True))
+        self.answer_count = (previous.older_answers or 0) + len(recent)
+        self.older_answers = freshness.count_older_answers(run, previous)
+        self.item_ids: dict[str, int] = {}
+        self.answers = self._load_answers(sorted(set(recent)))
+        stored = StoredStandIn.objects.get(run=previous.full_run_id)
+        self.result = StandIn.from_bytes(bytes(stored.contents)).label(self.answers)
+
+    def _load_answers(self, tasks: list[int]) -> pd.DataFrame:
+        """All that the tasks have. Gold and verdicts need no label, and a check may have thousands of answers."""
+        rows, fields = [], ("task__item", "task__item__key", "worker", "answer")
+        for ids in batches(tasks):
+            stored = Assignment.objects.in_force().filter(task__in=as_sql_list(ids))
+            unknown = stored.filter(task__item__gold__isnull=True, task__item__verdict=None)
+            for item, key, worker, answer in unknown.values_list(*fields):
+                self.item_ids[key] = item
+                rows += [(key, worker, *row) for row in self.kind.answer_rows(answer)]
+        return pd.DataFrame(rows, columns=self.kind.answer_columns())
+
+    def store(self) -> None:
+        """Call it in the transaction that shows the run."""
+        run, previous, replaced = self.run, self.previous, []
+        for name in _INHERITED:
+            setattr(run, name, getattr(previous, name))
+        run.base_id, run.step = previous.full_run_id, previous.step + 1
+        run.answer_count, run.older_answers = self.answer_count, self.older_answers
+        for ids in batches(self.item_ids.values()):
+            labels = previous.labels.filter(item__in=as_sql_list(ids))
+            replaced += labels.values_list("text", "confidence")
+            labels.update(last_step=previous.step)
+        confidences = self.kind.confidences(self.result)
+        for rows in run_storage.list_label_rows(run, self.kind, self.result, confidences, self.item_ids, self.item_ids):
+            run_storage.insert_labels(run, rows)
+        run.statistics = _update_statistics(previous.statistics, replaced, self.result.labels)
+        if run.full_run_due is None and self.item_ids:
+            run.full_run_due = timezone.now() + self._choose_wait()
+            run.notices = [*run.notices, str(PROVISIONAL)]
+
+    def _choose_wait(self) -> timedelta:
+        project, full = self.kind.project, Run.objects.filter(pk=self.previous.full_run_id)
+        started_at, finished_at = full.values_list("started_at", "finished_at").get()
+        assert started_at and finished_at
+        is_screening = project.pause_on_gold or project.pause_on_quality or project.pause_on_speed
+        return (finished_at - started_at) * (WAIT_PER_SECOND_RUN_IF_SCREENING if is_screening else WAIT_PER_SECOND_RUN)
+
+
+def _update_statistics(before: dict[str, Any], replaced: list[tuple[str, float]], new: pd.DataFrame) -> dict[str, Any]:
+    """Follow the figures that count labels."""
+    old, change = [confidence for _text, confidence in replaced], Counter(new["label"].astype(str))
+    change.subtract(text for text, _confidence in replaced)
+    items = before["items"] + len(new) - len(old)
+    bars = np.add(before["confidences"], count_confidences(new["confidence"])) - count_confidences(old)
+    return before | {
+        "items": items,
+        "mean_confidence": (before["mean_confidence"] * before["items"] + float(new["confidence"].sum()) - sum(old))
+        / items,
+        "confidences": bars.tolist(),
+        "labels": [(name, count + change[name]) for name, count in before["labels"]],
+    }
