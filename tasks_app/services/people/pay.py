@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
@@ -94,7 +94,9 @@ def approve_due() -> None:
     """Approve the answers whose time has come, even in a deleted project. A worker on hold waits for a person."""
     waiting = Assignment.objects.undecided().filter(worker__status=Worker.Status.ACTIVE)
     projects = (Project.objects.live() | list_deleted()).filter(approve_after_hours__isnull=False)
-    for project in projects.filter(Exists(waiting.filter(project=OuterRef("pk")))):
+    # With the order, PostgreSQL looks at one answer of each project. For EXISTS it would read them all.
+    oldest = waiting.filter(project=OuterRef("pk")).order_by("submitted_at").values("project")[:1]
+    for project in projects.alias(oldest=Subquery(oldest)).filter(oldest__isnull=False):
         due = timezone.now() - timedelta(hours=project.approve_after_hours or 0)
         reason = gettext_noop("Answer approved automatically")
         approve(project, None, waiting.filter(project=project, submitted_at__lte=due), reason)
