@@ -68,6 +68,7 @@ def fill(stack: Stack, admin: Client) -> None:
     used = "(SELECT count(*) FROM tasks_app_assignment WHERE project_id = p.id AND p.budget IS NOT NULL)"
     run_sql(url, f"UPDATE tasks_app_project p SET {columns}, budget_used = {used}")
     run_sql(url, "VACUUM ANALYZE")
+    admin.call("POST", f"projects/{CHOICE}/payouts/", {})
 
 
 def _add_items(url: str, count: int, first: int, project: object) -> None:

@@ -20,6 +20,7 @@ from benchmarks.client import Client, item_table
 from benchmarks.label_studio import LabelStudio
 from benchmarks.stack import Stack, run_sql, wait_for
 from benchmarks.traffic import Line, crowdloom_cycle, in_turn, together
+from benchmarks.waiting import watch
 from inference import simulate_crowd
 
 OVER_CAP = """SELECT count(*) FROM tasks_app_task t
@@ -95,8 +96,9 @@ def throughput(arguments: argparse.Namespace) -> None:
         print("Alone:", in_turn({"": (peer.cycle, lines[0])}, 30)[""])
         theirs = together(peer.cycle, lines, 60)
         print(f"16 workers: {theirs.rate:.1f} cycles/s, {timings.rate / theirs.rate:.1f} times fewer;", theirs)
-        with timed("Label Studio exports them"):
-            assert peer.export() == 100_000
+        if not arguments.no_peer_export:
+            with timed("Label Studio exports them"):
+                assert peer.export() == 100_000
 
 
 def scale(_arguments: argparse.Namespace) -> None:
@@ -131,7 +133,7 @@ def crowd(arguments: argparse.Namespace) -> None:
     with site(1000) as (stack, requester, lines):
         project = requester.new_project(100_000)
         print("Idle:", in_turn({"": (crowdloom_cycle(project), lines[0])})[""])
-        print("1,000 workers:", together(crowdloom_cycle(project), lines, arguments.seconds, every=20))
+        print("1,000 workers:", watch(stack, crowdloom_cycle(project), lines, arguments.seconds, every=20))
         print("Tasks over their cap:", run_sql(stack.database_url, OVER_CAP)[0][0])
         print("Runs made, and kept:", *run_sql(stack.database_url, "SELECT max(id), count(*) FROM tasks_app_run")[0])
 
@@ -168,6 +170,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--label-studio-python", type=Path, help="a Python with label-studio, gunicorn and psycopg2")
+    parser.add_argument("--no-peer-export", action="store_true", help="leave out its export, which takes six minutes")
     parser.add_argument("--seconds", type=float, default=600, help="how long the crowd works")
     given = parser.parse_args()
     for part_name in given.parts or parts:

@@ -109,7 +109,8 @@ class Label(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["run", "item", "first_step"], name="one_label_per_step_and_item")
         ]
-        indexes = [models.Index(fields=["run", "confidence"], name="label_doubt")]
+        # With the steps, labels can be counted and paged through without reading them.
+        indexes = [models.Index(fields=["run", "confidence", "item", "first_step", "last_step"], name="label_by_doubt")]
 
     def __str__(self) -> str:
         return self.text

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Func, Q, TextField
 from django.db.models.lookups import IContains
 from django.http import Http404, HttpResponse
@@ -17,14 +18,17 @@ from tasks_app.kinds import kind_of
 from tasks_app.kinds.base import Kind, Outcome
 from tasks_app.models import Assignment, Item, Project, Run
 from tasks_app.models.media import PICTURE_COLUMN
+from tasks_app.services.ops.bulk import as_sql_list
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import review
 from tasks_app.services.results.outcomes import find_outcomes
 from tasks_app.services.work import answering, drawing, item_changes, questions
 from tasks_app.templatetags.crowdloom import kind_template
-from tasks_app.views.base import POST, Request, page, paginate, parse_int, redirect_back, render_project_page
+from tasks_app.views.base import POST, Request, page, parse_int, redirect_back, render_project_page
 from tasks_app.views.quality import describe_quality
 
+ITEMS_IN_LIST = 50
+FEW_MATCHES = 5000
 MOST_ANSWERS = 100
 MOST_VERSIONS = 10
 ANSWERS_IN_LIST = 8
@@ -35,13 +39,17 @@ MOST_SEARCHED_COLUMNS = 30
 def item_list(request: Request, project: Project) -> HttpResponse:
     kind, run = kind_of(project), project.runs.succeeded().defer("summary").first()
     items, query = project.items.visible().defer("features").order_by("pk"), request.GET.get("q", "").strip()
-    if query:
-        items = items.filter(_match_any_column(project, query))
-    ids = items.values_list("pk", flat=True)
+    found = items.filter(_match_any_column(project, query)) if query else items
+    # A search reads every item, which should not happen once for the count and again for the page.
+    few = list(found.order_by().values_list("pk", flat=True)[:FEW_MATCHES]) if query else None
+    if few is not None and len(few) < FEW_MATCHES:
+        found = items.filter(pk__in=as_sql_list(few))
+    ids = found.values_list("pk", flat=True)
     if run and request.GET.get("order") == "doubt":
-        labels = run.labels.filter(item__in=items.order_by()) if query else run.labels
+        labels = run.labels.filter(item__in=found.order_by()) if query else run.labels
         ids = labels.order_by("confidence", "item").values_list("item", flat=True)
-    shown = paginate(request, ids)
+    # Not the usual paginator: these are bare ids already, which the indexes hold.
+    shown = Paginator(ids, ITEMS_IN_LIST).get_page(request.GET.get("page"))
     by_id = items.in_bulk(page_ids := list(shown))
     shown.object_list = [by_id[pk] for pk in page_ids if pk in by_id]
     outcomes, answers = find_outcomes(kind, run, list(shown)), defaultdict(list)

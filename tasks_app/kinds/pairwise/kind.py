@@ -219,7 +219,8 @@ class Pairwise(Kind):
         return {"labels": []}
 
     def summarise(self, result: Result, answers: pd.DataFrame, gold: pd.DataFrame | None) -> dict[str, Any]:
-        return {"lowest": float(result.labels["low"].min()), "highest": float(result.labels["high"].max())}
+        ends = {"lowest": float(result.labels["low"].min()), "highest": float(result.labels["high"].max())}
+        return ends | {"sizes": self.layout.count_items_and_pairs()}
 
     # Results
 

@@ -122,10 +122,16 @@ class Pairs(Sets):
     def count_unplanned_answers(self) -> int:
         work = self.project.tasks.visible().filter(band__in=WORK_BANDS)
         planned = work.aggregate(answers=Sum(Greatest("cap", "taken"), default=0))["answers"]
-        allowed = len(self.members) * self.kind.settings["comparisons_per_item"] // 2
+        # A run's count holds until the project changes, and saves reading every item.
+        latest = self.project.runs.succeeded().values_list("revision", "project__revision", "summary__sizes").first()
+        items, pairs = latest[2] if latest and latest[0] == latest[1] and latest[2] else self.count_items_and_pairs()
+        allowed = items * self.kind.settings["comparisons_per_item"] // 2
         # Small groups run out of pairs first.
-        pairs = sum(comb(size, 2) for size in Counter(member.group for member in self.members.values()).values())
         return max(min(allowed, pairs * self.project.answers_per_task) - planned, 0)
+
+    def count_items_and_pairs(self) -> tuple[int, int]:
+        sizes = Counter(member.group for member in self.members.values())
+        return len(self.members), sum(comb(size, 2) for size in sizes.values())
 
     def plan_round(self, result: Result) -> list[TaskPlan]:
         """Top the open pairs up to a round's worth, so that workers need not wait for the next run."""

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
-
 from tasks_app.kinds.pairwise.layout import Pairs, get_rival
 from tasks_app.models import Item, Label, Project, Run
+from tasks_app.paging import FarPaginator
 from tasks_app.services.work import drawing
 
 PAGE_SIZE = 100
@@ -19,7 +18,7 @@ def _read_record(run: Run, label: Label) -> dict[str, Any]:
 def build_page(project: Project, run: Run, number: Any) -> dict[str, Any]:
     """A run stores its labels group by group, from the first rank down."""
     labels = run.labels.select_related("item").defer("item__features").order_by("pk")
-    page, lowest = Paginator(labels, PAGE_SIZE).get_page(number), run.summary["lowest"]
+    page, lowest = FarPaginator(labels, PAGE_SIZE).get_page(number), run.summary["lowest"]
     width, rows = run.summary["highest"] - lowest, []
     for label in page:
         record, item = _read_record(run, label), label.item

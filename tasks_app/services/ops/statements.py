@@ -14,13 +14,23 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.backends.signals import connection_created
 from django.db.models.base import ModelState
+from django.dispatch import receiver
 
 USES_PER_PLAN = 300
 """A plan that was made while a table was small must not stay once it is large."""
 _LARGEST_ID = 2**63 - 1
 _NAMED_VALUE = re.compile(r"%\((\w+)\)s")
 _uses_by_connection: WeakKeyDictionary[Any, Counter[str]] = WeakKeyDictionary()
+
+
+@receiver(connection_created)
+def _switch_off_compiling(connection: Any, **_details: Any) -> None:
+    """PostgreSQL compiles any query that it expects to be costly, which adds half a second to some pages."""
+    if connection.vendor == "postgresql":
+        with connection.connection.cursor() as cursor:
+            cursor.execute("SET jit = off")
 
 
 def _adapt_value(value: Any) -> Any:

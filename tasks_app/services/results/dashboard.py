@@ -75,7 +75,8 @@ def measure_progress(project: Project) -> Progress:
     answers_in = max(tasks["filled"] - leases["count"], 0)
     layout = kind_of(project).layout
     # Once nothing is open, no round will follow.
-    to_plan = layout.count_unplanned_answers() if tasks["done"] - leases["last"] < tasks["count"] else 0
+    unplanned = layout.count_unplanned_answers()
+    to_plan = unplanned if tasks["done"] - leases["last"] < tasks["count"] else 0
     tasks["wanted"] += to_plan
     tasks["done"] -= waiting["count"]
     tasks["saved"] -= waiting["room"]
@@ -87,7 +88,7 @@ def measure_progress(project: Project) -> Progress:
     saved = tasks["saved"] if project.adaptive else 0
     at_most = tasks["count"] * most - answers_in
     if layout.plans_in_rounds:
-        saved, at_most = (layout.count_unplanned_answers() if project.adaptive and not left else 0), left
+        saved, at_most = (unplanned if project.adaptive and not left else 0), left
     used = budget.count_used(project)
     at_most = at_most if project.budget is None else min(at_most, max(project.budget - used, 0))
     # A verdict finishes a task with the answers that it has.

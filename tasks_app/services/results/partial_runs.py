@@ -23,7 +23,7 @@ from tasks_app.services.ops.locking import write_transaction
 from tasks_app.services.results import run_storage
 from tasks_app.services.results.evidence import Evidence
 from tasks_app.services.results.run_statistics import count_confidences
-from tasks_app.services.work import freshness
+from tasks_app.services.work import chosen_options, freshness
 
 FEWEST_ANSWERS = 50_000
 """With fewer, a full run takes a few seconds."""
@@ -43,6 +43,8 @@ def prepare(run: Run, kind: Kind, problem: Problem, result: Result, evidence: Ev
     if run.answer_count < FEWEST_ANSWERS:
         return
     run.older_answers = freshness.count_older_answers(run)
+    if kind.has_options:
+        run.statistics["chosen"] = chosen_options.count_older(kind, run)
     if run.summary or not kind.layout.one_task_per_item:
         return
     # By id, as a worker's name may change.

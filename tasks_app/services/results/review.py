@@ -18,11 +18,13 @@ from tasks_app.kinds.base import Answer, Kind
 from tasks_app.models import Assignment, Band, Item, Label, Project, Run, Task, User, Verdict
 from tasks_app.models.tasks import AssignmentQuerySet
 from tasks_app.services.ops import audit
+from tasks_app.services.ops.bulk import as_sql_list
 from tasks_app.services.ops.locking import project_lock
 from tasks_app.services.results.outcomes import find_outcomes
 from tasks_app.services.work import item_changes, label_changes, onboarding, queue, steering
 
 QUEUES = ("doubtful", "audit", "flagged")
+MOST_DRAWS = 500
 
 VERDICT_GIVEN = audit.declare("verdict", gettext_lazy("Gave the verdict “%(value)s” on the item “%(item)s”."))
 VERDICT_WITHDRAWN = audit.declare("verdict withdrawn", gettext_lazy("Withdrew the verdict on the item “%(item)s”."))
@@ -216,7 +218,7 @@ def next_to_review(
     if name != "audit" and kind_of(project).has_parts:
         is_open |= _is_partly_open(kind_of(project), run)
     undecided = run.labels.filter(is_open).select_related("item")
-    label = _draw_at_random(undecided, seed) if name == "audit" else _find_doubtful(run, undecided, passed)
+    label = _draw_at_random(run, undecided, seed) if name == "audit" else _find_doubtful(run, undecided, passed)
     return label.item if label else None
 
 
@@ -259,10 +261,17 @@ def _is_partly_open(kind: Kind, run: Run) -> Q:
     return Q(confidence__lt=1) & ~Q(item__in=decided.values("item"))
 
 
-def _draw_at_random(labels: QuerySet[Label], seed: str | None) -> Label | None:
-    """Every label is as likely as any other."""
+def _draw_at_random(run: Run, labels: QuerySet[Label], seed: str | None) -> Label | None:
+    """Every label is as likely as any other. Drawing ids until one has a label saves counting them all."""
+    luck, ids = random.Random(seed), run.labels.order_by("item").values_list("item", flat=True)
+    if (first := ids.first()) is None:
+        return None
+    last = ids.last() or first
+    drawn = [luck.randint(first, last) for _draw in range(MOST_DRAWS)]
+    if found := set(labels.filter(item__in=as_sql_list(drawn)).values_list("item", flat=True)):
+        return labels.filter(item=next(pk for pk in drawn if pk in found)).first()
     count = labels.count()
-    return labels.order_by("item")[int(random.Random(seed).random() * count)] if count else None
+    return labels.order_by("item")[int(luck.random() * count)] if count else None
 
 
 def measure_audit(project: Project) -> Audit | None:

@@ -19,7 +19,7 @@ def with_new_evidence(projects: QuerySet[Project], runs: QuerySet[Run]) -> Query
         run_revision=Subquery(own_runs.values("revision")[:1]),
     ).alias(
         any_answer=Subquery(answers.in_force()[:1]),
-        newer=Subquery(answers.filter(_is_recent(OuterRef("run_started_at")))[:1]),
+        newer=Subquery(answers.filter(is_recent(OuterRef("run_started_at")))[:1]),
     )
     lacks_a_first_run = Q(run_started_at=None, any_answer__isnull=False)
     has_changed = Q(run_started_at__isnull=False) & (~Q(revision=F("run_revision")) | Q(newer__isnull=False))
@@ -30,7 +30,7 @@ def has_new_evidence(project: Project) -> bool:
     return with_new_evidence(Project.objects.filter(pk=project.pk), Run.objects.succeeded()).exists()
 
 
-def _is_recent(start: datetime | OuterRef) -> Q:
+def is_recent(start: datetime | OuterRef) -> Q:
     """Whether a run that started then may have missed the answer."""
     return Q(submitted_at__gt=start - COMMIT_DELAY, expires_at__isnull=False)
 
@@ -38,14 +38,14 @@ def _is_recent(start: datetime | OuterRef) -> Q:
 def list_recent_answers(run: Run) -> QuerySet[Assignment]:
     """The answers in force that the run may have missed."""
     assert run.started_at
-    return Assignment.objects.in_force().filter(_is_recent(run.started_at), project=run.project_id)
+    return Assignment.objects.in_force().filter(is_recent(run.started_at), project=run.project_id)
 
 
 def count_older_answers(run: Run, previous: Run | None = None) -> int:
     """For `Run.older_answers`. An earlier run under the same revision saves counting them all."""
     assert run.started_at
     answers = list_recent_answers(previous) if previous else run.project.assignments.in_force()
-    return ((previous and previous.older_answers) or 0) + answers.exclude(_is_recent(run.started_at)).count()
+    return ((previous and previous.older_answers) or 0) + answers.exclude(is_recent(run.started_at)).count()
 
 
 def count_answers(project: Project, run: Run | None) -> int:
