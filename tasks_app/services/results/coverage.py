@@ -24,8 +24,6 @@ class Coverage:
     """Those in force."""
     answers_in_labels: int
     labels_behind: bool
-    is_provisional: bool = False
-    """Some labels are a partial run's."""
 
     def notices(self) -> list[str]:
         notices = []
@@ -34,11 +32,19 @@ class Coverage:
             notices.append(message % vars(self))
         elif self.labels_behind:
             notices.append(_("The labels are behind: the project has changed since they were inferred."))
-        if self.is_provisional:
-            notices.append(str(PROVISIONAL))
         if self.unlabelled:
             notices.append(_("Items without a label: %(unlabelled)d of %(items)d.") % vars(self))
         return notices
+
+
+@dataclass(frozen=True)
+class ProvisionalCoverage(Coverage):
+    """Some of the labels are a partial run's."""
+
+    labels_provisional: bool = True
+
+    def notices(self) -> list[str]:
+        return [str(PROVISIONAL), *super().notices()]
 
 
 def measure_coverage(project: Project, run: Run | None) -> Coverage:
@@ -52,7 +58,8 @@ def measure_coverage(project: Project, run: Run | None) -> Coverage:
     total, seen = items.count(), run.answer_count if run else 0
     # Under one revision answers are only ever added, so equal counts mean the same answers.
     is_behind = answers != seen or (answers > 0 and _has_changed(project, run))
-    return Coverage(total, total - labelled, answers, seen, is_behind, bool(run and run.full_run_due))
+    sort = ProvisionalCoverage if run and run.full_run_due else Coverage
+    return sort(total, total - labelled, answers, seen, is_behind)
 
 
 def _has_changed(project: Project, run: Run | None) -> bool:

@@ -1,12 +1,12 @@
 """A project's figures, in a fixed number of queries whatever its size."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from django.db.models import (
-    Case,
     Count,
     Exists,
     F,
@@ -18,9 +18,8 @@ from django.db.models import (
     QuerySet,
     Subquery,
     Sum,
-    When,
 )
-from django.db.models.functions import Coalesce, Least, NullIf
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from tasks_app.kinds import kind_of
@@ -54,19 +53,8 @@ class Progress:
 
 
 def measure_progress(project: Project) -> Progress:
-    full, most = Q(taken__gte=F("cap")), project.answers_per_task
-    waiting = _count_waiting(project)
-    tasks = (
-        project.tasks.visible()
-        .filter(band__in=WORK_BANDS)
-        .aggregate(
-            count=Count("pk"),
-            done=Count("pk", filter=full),
-            wanted=Sum("cap", default=0),
-            filled=Sum(Least("taken", "cap"), default=0),
-            saved=Sum(Case(When(full & Q(taken__lt=most), then=most - F("taken")), default=0), default=0),
-        )
-    )
+    most, waiting = project.answers_per_task, _count_waiting(project)
+    tasks = _add_up_tasks(project)
     leases = project.assignments.filter(state=Assignment.State.LEASED, task__band__in=WORK_BANDS).aggregate(
         count=Count("pk"), last=Count("task", distinct=True, filter=Q(task__taken__gte=F("task__cap")))
     )
@@ -91,14 +79,11 @@ def measure_progress(project: Project) -> Progress:
         saved, at_most = (unplanned if project.adaptive and not left else 0), left
     used = budget.count_used(project)
     at_most = at_most if project.budget is None else min(at_most, max(project.budget - used, 0))
-    # A verdict finishes a task with the answers that it has.
-    decided = project.tasks.visible().filter(band=Band.DECIDED, taken__lt=F("cap"))
-    by_verdict = decided.aggregate(count=Count("pk"), answers=Sum(Least("taken", most), default=0))
     return Progress(
-        tasks=tasks["count"] + by_verdict["count"],
-        tasks_done=tasks["done"] - leases["last"] + by_verdict["count"],
-        answers_wanted=tasks["wanted"] + waiting["count"] + by_verdict["answers"],
-        answers_in=answers_in + by_verdict["answers"],
+        tasks=tasks["count"] + tasks["decided"],
+        tasks_done=tasks["done"] - leases["last"] + tasks["decided"],
+        answers_wanted=tasks["wanted"] + waiting["count"] + tasks["decided_answers"],
+        answers_in=answers_in + tasks["decided_answers"],
         answers_saved=saved,
         money_saved=money(saved * project.reward),
         spent=spent[project.currency],
@@ -109,6 +94,22 @@ def measure_progress(project: Project) -> Progress:
         seconds_to_finish=pace * left if pace and left and not (project.is_budget_spent or waiting["count"]) else None,
         budget_used=used,
     )
+
+
+def _add_up_tasks(project: Project) -> Counter[str]:
+    """Tasks are of a few sorts, and counting those takes the database half as long as a sum for each figure."""
+    hidden = project.jobs.filter(visible=False).values("pk")
+    sorts = project.tasks.exclude(imported_by__in=hidden).values_list("band", "taken", "cap").annotate(n=Count("*"))
+    sums, most = Counter[str](), project.answers_per_task
+    for band, taken, cap, count in sorts:
+        if band in WORK_BANDS:
+            each = {"count": 1, "done": taken >= cap, "wanted": cap, "filled": min(taken, cap)}
+            each["saved"] = most - taken if cap <= taken < most else 0
+            sums.update({name: figure * count for name, figure in each.items()})
+        elif band == Band.DECIDED and taken < cap:
+            # A verdict finishes a task with the answers that it has.
+            sums.update(decided=count, decided_answers=min(taken, most) * count)
+    return sums
 
 
 def _count_waiting(project: Project) -> dict[str, int]:
