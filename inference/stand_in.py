@@ -25,6 +25,10 @@ MOST_CONFIDENCE_GAP = 0.03
 """Both are means over the tasks, by the fit's own chances."""
 
 
+class UnknownClass(Exception):
+    """An answer names a class that the fit did not have."""
+
+
 @dataclass(frozen=True)
 class StandIn:
     classes: np.ndarray
@@ -68,7 +72,7 @@ class StandIn:
         worker = pd.Index(self.workers).get_indexer(answers["worker"])
         label = pd.Index(self.classes).get_indexer(answers["label"])
         if (label < 0).any():
-            raise ValueError("An answer names a class that the fit did not have.")
+            raise UnknownClass
         chances = _softmax(self._read_signs(task, worker, label, len(tasks)) @ self.weights)
         top = chances.max(axis=1)
         is_tie = np.isclose(chances, top[:, None]).sum(axis=1) > 1

@@ -6,7 +6,9 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Func, Q, TextField
+from django.db import connection
+from django.db.models import F, Func, Q, TextField
+from django.db.models.functions import Collate
 from django.db.models.lookups import IContains
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
@@ -75,7 +77,11 @@ def item_list(request: Request, project: Project) -> HttpResponse:
 def _match_any_column(project: Project, query: str) -> Q:
     """Search the id and the items' columns. A column's name is the requester's text, so it never enters a lookup."""
     names = sorted(project.columns, key=lambda name: name not in project.shown_columns)[:MOST_SEARCHED_COLUMNS]
-    return Q(Q(key__icontains=query), *(IContains(_ColumnText(name), query) for name in names), _connector=Q.OR)
+    texts: list[Any] = [F("key"), *map(_ColumnText, names)]
+    if connection.vendor == "postgresql" and all(each.isascii() or each.lower() == each.upper() for each in query):
+        # Ignoring the case of ASCII letters alone is far quicker.
+        texts = [Collate(text, "C") for text in texts]
+    return Q(*(IContains(text, query) for text in texts), _connector=Q.OR)
 
 
 class _ColumnText(Func):

@@ -17,7 +17,7 @@ from django.utils.translation import gettext_lazy
 from inference.family import Problem, Result
 from inference.stand_in import StandIn
 from tasks_app.kinds.base import Kind
-from tasks_app.models import Assignment, Project, Run, StoredStandIn
+from tasks_app.models import Assignment, Project, Run, StoredStandIn, Worker
 from tasks_app.services.ops.bulk import as_sql_list, batches
 from tasks_app.services.ops.locking import write_transaction
 from tasks_app.services.results import run_storage
@@ -56,17 +56,14 @@ def prepare(run: Run, kind: Kind, problem: Problem, result: Result, evidence: Ev
 
 def find_run_to_extend(project: Project) -> Run | None:
     """The latest run, if nothing but a few answers has changed since, and no full run is due."""
-    latest = project.runs.succeeded().filter(older_answers__isnull=False).defer("summary").first()
-    if (
-        not latest
-        or latest.revision != project.revision
-        or (latest.full_run_due and latest.full_run_due <= timezone.now())
-    ):
+    latest = project.runs.succeeded().defer("summary").first()
+    if not latest or latest.older_answers is None or latest.revision != project.revision:
         return None
-    if project.runs.succeeded().values_list("pk", flat=True).first() != latest.pk:
+    if latest.full_run_due and latest.full_run_due <= timezone.now():
         return None
     full = StoredStandIn.objects.filter(run=latest.full_run_id).values_list("run__answer_count", flat=True).first()
-    if full is None or latest.older_answers is None:
+    # A model's answers are weighed in another way than people's.
+    if full is None or project.workers.filter(origin=Worker.Origin.MODEL).exists():
         return None
     recent = freshness.list_recent_answers(latest)[: MOST_NEW_ANSWERS + 1].count()
     return latest if recent <= MOST_NEW_ANSWERS and latest.older_answers + recent <= full * (1 + MOST_GROWTH) else None

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 
 from inference.family import InferenceError, Problem, Result
 from inference.predictions import leave_out_models
+from inference.stand_in import UnknownClass
 from tasks_app.errors import Invalid
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.base import Kind
@@ -153,7 +154,10 @@ def _infer_partly(job: Job, run: Run, kind: Kind) -> bool:
     """Label just the items with new answers, if that will do. Returns whether it did."""
     if not (previous := partial_runs.find_run_to_extend(project := kind.project)):
         return False
-    extension = partial_runs.Extension(run, previous, kind)
+    try:
+        extension = partial_runs.Extension(run, previous, kind)
+    except UnknownClass:
+        return False
     with project_lock(project) as current:
         if current.revision != run.revision:
             return False

@@ -98,6 +98,12 @@ def test_a_partial_run_that_fails_changes_nothing_and_the_next_makes_up_for_it(p
     assert tick(project).step == 2 and project.table("labels").set_index("task").loc["i0", "answers"] == "2"
 
 
+def test_a_run_that_finds_no_new_answer_leaves_the_labels_final(project):
+    runs.start_automatic_run(project.row)
+    latest = tick(project)
+    assert (latest.step, latest.full_run_due, latest.labels.count()) == (1, None, 200)
+
+
 def test_a_partial_run_reopens_its_doubtful_tasks(project):
     project.call("patch", "", {"adaptive": True, "least_answers": 1, "target_confidence": 0.999})
     project.add([{"id": "late", "data": {"text": "late"}}])
