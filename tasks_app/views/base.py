@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ObjectDoesNotExist
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -19,6 +19,7 @@ from tasks_app.errors import Refusal
 from tasks_app.exchange.errors import BadFile
 from tasks_app.kinds import kind_of
 from tasks_app.models import Project, User
+from tasks_app.paging import FarPaginator
 from tasks_app.services.ops.repeats import KEPT_FOR
 from tasks_app.services.people import access
 from tasks_app.services.people.access import Rule
@@ -114,7 +115,7 @@ def render_project_page(request: Request, project: Project, template: str, tab: 
 
 
 def paginate(request: HttpRequest, rows: Any, size: int = 50) -> Page:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    return FarPaginator(rows, size).get_page(request.GET.get("page"))
 
 
 def parse_int(text: Any, default: int = 0) -> int:

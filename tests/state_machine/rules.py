@@ -3,6 +3,7 @@
 from hypothesis.stateful import invariant
 
 from tasks_app.models import Job
+from tasks_app.services.work import budget
 from tests.state_machine.model import ANSWERED, name_withdrawn, read_label
 from tests.state_machine.world import EXPECTED_ERRORS, World
 
@@ -52,7 +53,7 @@ class Rules(World):
         overdue = project.assignments.filter(pk__in=overdue, state="leased")
         overdue = list(overdue.values_list("task__item__key", "task__item__removed_at"))
         if project.budget is not None:
-            assert project.budget_used - len(overdue) == self.model.spent() <= project.budget
+            assert budget.count_used(project) - len(overdue) == self.model.spent() <= project.budget
         if not self.model.is_settling():
             taken = dict(project.tasks.visible().values_list("item__key", "taken"))
             assert taken == {key: self.model.places_taken(key) + overdue.count((key, None)) for key in self.model.items}

@@ -1,6 +1,7 @@
 """Random steps in any order, with the rules checked after each. STATE_MACHINE_STEPS asks for a longer search."""
 
 import os
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, seed, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 from tasks_app.services.imports import answer_import, item_import
+from tasks_app.services.people import subtotals
+from tasks_app.services.work import budget
 from tests.state_machine.certificates import CertificateSteps
 from tests.state_machine.displays import DisplaySteps
 from tests.state_machine.editing import EditingSteps
@@ -32,6 +35,10 @@ def machine(transactional_db, client, monkeypatch):
     # Each row is a batch, so that other steps can fall inside a file of three rows.
     monkeypatch.setattr(answer_import, "TASKS_PER_BATCH", 1)
     monkeypatch.setattr(item_import, "ROWS_PER_BATCH", 1)
+    # So that small projects, too, pay from purses and carry their sums forward.
+    monkeypatch.setattr(budget, "PURSES", 1)
+    monkeypatch.setattr(subtotals, "ROWS_PER_STEP", 2)
+    monkeypatch.setattr(subtotals, "SETTLING_TIME", timedelta(0))
     use_stand_ins(monkeypatch)
 
     class Machine(

@@ -13,6 +13,7 @@ from tasks_app.models import LedgerEntry, Payout, PayoutLine, Project, User
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.bulk import insert
 from tasks_app.services.ops.locking import project_lock
+from tasks_app.services.people import subtotals
 from tasks_app.services.people.balances import ZERO, list_all_balances, money
 
 MADE = audit.declare("payout made", gettext_lazy("Made payout %(number)s, of %(total)s."))
@@ -132,9 +133,9 @@ def list_warnings(payout: Payout) -> list[str]:
     if payout.state != Payout.State.OPEN:
         return []
     warnings = []
-    owed = {(worker.pk, balance.currency): balance.owed for worker, balance in list_all_balances(payout.project)}
+    owed = subtotals.sum_owed(payout.project)
     lines = payout.lines.values_list("worker", "currency", "amount")
-    if any(amount > owed[worker, currency] for worker, currency, amount in lines):
+    if any(amount > owed[currency][str(worker)] for worker, currency, amount in lines):
         warnings.append(
             _("A bonus in this payout has been taken back. If you have not paid yet, cancel it and make a new one.")
         )

@@ -10,7 +10,7 @@ from tasks_app.models import Assignment, Job, Run, Task
 from tasks_app.models.runs import COMMIT_DELAY
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.bulk import as_sql_list
-from tasks_app.services.work import queue
+from tasks_app.services.work import freshness, queue
 
 
 class Settlement:
@@ -54,7 +54,7 @@ class Settlement:
     def _saw_every_answer(self) -> bool:
         assert self.run
         is_same = self.project.revision == self.run.revision
-        return is_same and self.run.answer_count == self.project.assignments.in_force().count()
+        return is_same and self.run.answer_count == freshness.count_answers(self.project, self.run)
 
     @cached_property
     def _is_between_rounds(self) -> bool:

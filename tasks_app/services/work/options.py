@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict, Invalid
@@ -18,7 +17,7 @@ from tasks_app.kinds import Kind, kind_of
 from tasks_app.models import Job, Project, User
 from tasks_app.services.ops import audit
 from tasks_app.services.ops.locking import project_lock
-from tasks_app.services.work import label_changes, onboarding
+from tasks_app.services.work import chosen_options, label_changes, onboarding
 
 MOST_NOTICES = 20
 OPTIONS_CHANGED = audit.declare("options changed", lambda details: " ".join(_describe_changes(details)))
@@ -39,24 +38,13 @@ def get_kind_with_options(project: Project) -> Kind:
 
 def list_options(project: Project) -> list[Option]:
     kind = get_kind_with_options(project)
-    uses, former_names = _count_stored_names(kind), dict[str, list[str]]()
+    uses, former_names = chosen_options.count_quickly(kind), dict[str, list[str]]()
     for name, option in sorted(project.former_options.items()):
         former_names.setdefault(option, []).append(name)
     return [
         Option(name, sum(uses[each] for each in [name, *former_names.get(name, [])]), former_names.get(name, []))
         for name in kind.list_own_options()
     ]
-
-
-def _count_stored_names(kind: Kind) -> Counter[str]:
-    """Count the options as they were named at the time. Rows of an unfinished import count too."""
-    project, uses = kind.project, Counter[str]()
-    for rows, field in ((project.assignments, "answer"), (project.items, "gold"), (project.verdicts, "value")):
-        stored = rows.filter(**{f"{field}__isnull": False}).values_list(field).annotate(times=Count("pk"))
-        for answer, times in stored.iterator():
-            for name in kind.list_chosen(answer):
-                uses[name] += times
-    return uses
 
 
 def change_options(
@@ -115,7 +103,7 @@ def _check_names_keep_their_meaning(project: Project, restored: Collection[str])
     """A name cannot stand for one option in old answers, and for another in new ones."""
     kind = kind_of(project)
     reused = [name for name in kind.labels.options if kind.labels.follow(name) != name and name not in restored]
-    uses = _count_stored_names(kind) if reused else Counter()
+    uses = chosen_options.count_exactly(kind) if reused else Counter()
     if taken := [name for name in reused if uses[name]]:
         message = _("Earlier answers mean another option by %(options)s. Choose another name.")
         raise Invalid(message % {"options": quote_names(taken)}, field="rename")
@@ -132,7 +120,7 @@ def settle_options(before: Kind, project: Project) -> None:
         return
     if project.jobs.filter(state__in=Job.UNFINISHED, visible=True, arguments__has_key="imports").exists():
         raise Conflict(_("An import is adding gold or answers. Drop the option once it has finished."))
-    uses = _count_stored_names(before)
+    uses = chosen_options.count_exactly(before)
     if in_use := list(dict.fromkeys(labels.follow(name) for name in gone if uses[name])):
         message = _(
             "Answers, gold or verdicts choose %(options)s, so these must stay. "

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TypeVar, cast
 
 from django.core.cache import cache
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from tasks_app.kinds import kind_of
@@ -14,6 +14,7 @@ from tasks_app.models import Certificate, CoveredLabel, Item, Project
 from tasks_app.services.ops.bulk import as_sql_list, row_batches
 from tasks_app.services.results.certificates.replies import is_gone, load_replies
 from tasks_app.services.results.outcomes import outcome_batches
+from tasks_app.services.work.freshness import count_answers
 
 T = TypeVar("T")
 KEPT_SECONDS = 24 * 3600
@@ -23,9 +24,10 @@ LEFT_OUT = CoveredLabel.Finding.LEFT_OUT
 def list_changes(certificate: Certificate) -> list[str]:
     """A sentence for each way in which it is stale. The statement stays true of its own file."""
     project = Project.objects.get(pk=certificate.project_id)
-    answers = project.assignments.in_force().aggregate(
-        all=Count("pk"), newer=Count("pk", filter=Q(submitted_at__gt=certificate.answers_until))
-    )
+    answers = {
+        "all": count_answers(project, project.runs.succeeded().defer("summary").first()),
+        "newer": project.assignments.in_force().filter(submitted_at__gt=certificate.answers_until).count(),
+    }
     # Whatever changes these raises the project's revision.
     counts = _remember(
         certificate, f"changes {project.revision}", lambda: _count_changes(certificate, kind_of(project))
