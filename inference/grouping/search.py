@@ -83,7 +83,7 @@ def _find_fringes(fit: Fit) -> np.ndarray:
 def _has_clusters_to_spare(fit: Fit) -> bool:
     """Whether several of many clusters are mere crumbs, as when more were asked for than there are."""
     sizes = fit.memberships.sum(axis=0)
-    return fit.count >= MANY_CLUSTERS and np.count_nonzero(sizes < CRUMB * sizes.mean()) >= fit.count / 5
+    return fit.count >= MANY_CLUSTERS and int((sizes < CRUMB * sizes.mean()).sum()) >= fit.count / 5
 
 
 def merge_clusters(memberships: np.ndarray, kept: int, gone: int) -> np.ndarray:

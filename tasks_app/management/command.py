@@ -52,7 +52,8 @@ class Command(BaseCommand):
 
     def add_base_argument(self, parser: CommandParser, *args: Any, **kwargs: Any) -> None:
         """Django's own flags, such as --traceback, work but are not listed."""
-        parser.add_argument(*args, **kwargs | {"help": SUPPRESS})
+        kwargs["help"] = SUPPRESS
+        parser.add_argument(*args, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
