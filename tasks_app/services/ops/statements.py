@@ -8,8 +8,11 @@ import hashlib
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from functools import cache, cached_property
+from select import select
+from time import monotonic
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -20,9 +23,11 @@ from django.dispatch import receiver
 
 USES_PER_PLAN = 300
 """A plan that was made while a table was small must not stay once it is large."""
+TRUSTED_SECONDS = 1
 _LARGEST_ID = 2**63 - 1
 _NAMED_VALUE = re.compile(r"%\((\w+)\)s")
 _uses_by_connection: WeakKeyDictionary[Any, Counter[str]] = WeakKeyDictionary()
+_last_requests: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
 @receiver(connection_created)
@@ -44,12 +49,24 @@ def execute(sql: str, /, **values: Any) -> tuple | None:
     if any(isinstance(value, int) and abs(value) > _LARGEST_ID for value in values.values()):
         return None  # No row can have such an id.
     database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "postgresql" and database.connection and not database.health_check_done:
+        # Django would try the connection with a query of its own, once for each request.
+        database.health_check_done = _is_plainly_alive(database.connection)
     with database.cursor() as cursor:
         # Django's own sign of a pooler that may give each transaction another session.
         if database.vendor == "postgresql" and not database.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS"):
             sql = _prepare(database, sql)
         cursor.execute(sql, {name: _adapt_value(value) for name, value in values.items()})
         return next(iter(cursor.fetchall()), None)
+
+
+def _is_plainly_alive(raw: Any) -> bool:
+    """Whether it served a request just now, and has heard nothing since, as it would from a server that stops."""
+    last, _last_requests[raw] = _last_requests.get(raw), monotonic()
+    if last and monotonic() < last + TRUSTED_SECONDS and not raw.closed:
+        with suppress(ValueError):  # Its number is too high for `select`.
+            return not select([raw], [], [], 0)[0]
+    return False
 
 
 def _prepare(database: Any, sql: str) -> str:
