@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -30,6 +31,8 @@ Paragraph = list[Piece]
 GAP = [Piece("same", "…")]
 
 
+# Every worker is shown the same change, and a long text that was wholly rewritten can take seconds.
+@lru_cache(maxsize=32)
 def compare_markdown(old: str, new: str) -> list[Paragraph]:
     """The paragraphs that changed, each after the one that leads up to it. `GAP` stands for the others."""
     before, after = list(_read_paragraphs(old)), list(_read_paragraphs(new))
