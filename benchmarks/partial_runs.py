@@ -27,9 +27,11 @@ def hold_back(answers: pd.DataFrame, column: str) -> pd.Series:
 def compare(crowd: Crowd, full: pd.DataFrame, is_new: pd.Series) -> dict[str, float]:
     answers, options = crowd.answers, {"options": crowd.answers["label"].unique().tolist()}
     earlier = Problem(answers.loc[~is_new, ["task", "worker", "label"]], parameters=options)
-    if not is_new.any() or not (stand_in := StandIn.imitate(earlier, FAMILY.infer(earlier))):
+    if not is_new.any() or not (stand_in := StandIn.imitate(earlier, fit := FAMILY.infer(earlier))):
         return {}
-    partial = stand_in.label(answers[answers["task"].isin(answers["task"][is_new])]).labels.set_index("task")
+    touched = answers.assign(is_new=is_new)[answers["task"].isin(answers["task"][is_new])]
+    chances = fit.probas[fit.probas.index.isin(touched["task"])].round(4)
+    partial = stand_in.label(touched, chances).labels.set_index("task")
     full, truth = full.loc[partial.index], crowd.truth.set_index("task")["label"].reindex(partial.index).dropna()
     return {
         "tasks": len(partial),

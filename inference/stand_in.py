@@ -16,6 +16,8 @@ from inference.family import Problem, Result
 
 LABEL_COLUMNS = ["task", "label", "confidence", "tie", "answers"]
 PRIOR_ANSWERS = 4.0
+LEAST_CHANCE = 5e-5
+"""Stored chances are rounded, and one that became 0 must still be able to rise."""
 MOST_TABLE_CELLS = 2_000_000
 """Beyond this, each worker has an accuracy but no table of their own."""
 MOST_FITTED_CELLS = 100_000
@@ -66,14 +68,24 @@ class StandIn:
         weights = _fit_weights(signs, target)
         return replace(blank, weights=weights) if _is_close(_softmax(signs @ weights), target) else None
 
-    def label(self, answers: pd.DataFrame) -> Result:
-        """`answers` has all the answers of some tasks. A worker whom the fit has not met counts as an average one."""
+    def label(self, answers: pd.DataFrame, earlier: pd.DataFrame | None = None) -> Result:
+        """`answers` has all the answers of some tasks. A worker whom the fit has not met counts as an average one.
+
+        `earlier` has the chances that some of the tasks were given before, indexed by task, in the order of `classes`.
+        Those are then only moved by the answers whose `is_new` is true.
+        """
         task, tasks = pd.factorize(answers["task"])
         worker = pd.Index(self.workers).get_indexer(answers["worker"])
         label = pd.Index(self.classes).get_indexer(answers["label"])
         if (label < 0).any():
             raise UnknownClass
-        chances = _softmax(self._read_signs(task, worker, label, len(tasks)) @ self.weights)
+        scores = self._read_signs(task, worker, label, len(tasks)) @ self.weights
+        if earlier is not None and len(earlier):
+            place = earlier.index.get_indexer(answers["task"])
+            old = (place >= 0) & ~answers["is_new"].to_numpy(bool)
+            before = self._read_signs(place[old], worker[old], label[old], len(earlier)) @ self.weights
+            scores[tasks.get_indexer(earlier.index)] += np.log(earlier.to_numpy(float).clip(LEAST_CHANCE)) - before
+        chances = _softmax(scores)
         top = chances.max(axis=1)
         is_tie = np.isclose(chances, top[:, None]).sum(axis=1) > 1
         columns = (tasks, self.classes[chances.argmax(axis=1)], top, is_tie, np.bincount(task))
@@ -103,7 +115,7 @@ class StandIn:
         signs = np.stack([prior, *(to_task @ each.astype(float) for each in by_answer)], axis=2)
         signs -= signs.mean(axis=1, keepdims=True)
         # Workers err together, so each of many answers may count for less than each of a few.
-        return np.concatenate([signs, signs / np.sqrt(to_task.sum(axis=1))[:, None, None]], axis=2)
+        return np.concatenate([signs, signs / np.sqrt(to_task.sum(axis=1).clip(1))[:, None, None]], axis=2)
 
     def to_bytes(self) -> bytes:
         np.savez(buffer := io.BytesIO(), **{each.name: getattr(self, each.name) for each in fields(self)})

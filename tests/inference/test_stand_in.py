@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from inference import Problem, simulate_crowd
@@ -22,6 +23,15 @@ def test_it_labels_new_tasks_almost_as_a_full_fit_does(answers):
     assert (quick["confidence"] - full["confidence"]).abs().mean() < 0.03
     with pytest.raises(UnknownClass):
         stand_in.label(answers[:1].assign(label="another"))
+
+
+def test_earlier_chances_are_only_moved_by_the_new_answers(answers):
+    stand_in = StandIn.imitate(problem := Problem(answers), FAMILY.infer(problem))
+    own = answers[answers["task"] == answers["task"].iloc[0]].assign(is_new=False)
+    earlier = pd.DataFrame([[0.2, 0.3, 0.5]], own["task"].unique())
+    assert stand_in.label(own, earlier).probas.to_numpy()[0] == pytest.approx([0.2, 0.3, 0.5])
+    more = pd.concat([own, own[:1].assign(worker="stranger", label=stand_in.classes[0], is_new=True)])
+    assert stand_in.label(more, earlier).probas.iloc[0, 0] > 0.3
 
 
 def test_there_is_none_for_another_method_or_for_labels_that_the_answers_do_not_explain(answers):

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy
 
@@ -78,20 +79,37 @@ class Extension:
         self.answer_count = (previous.older_answers or 0) + len(recent)
         self.older_answers = freshness.count_older_answers(run, previous)
         self.item_ids: dict[str, int] = {}
-        self.answers = self._load_answers(sorted(set(recent)))
-        stored = StoredStandIn.objects.get(run=previous.full_run_id)
-        self.result = StandIn.from_bytes(bytes(stored.contents)).label(self.answers)
+        """Of the items with recent answers, some of which the previous run may have seen."""
+        answers = self._load_answers(sorted(set(recent)))
+        seen, earlier = self._load_earlier_labels()
+        answers["is_new"] = answers.groupby("task").cumcount() >= answers["task"].map(seen).fillna(0)
+        self.answers = answers[answers["task"].isin(answers["task"][answers["is_new"]])]
+        self.changed = {key: self.item_ids[key] for key in self.answers["task"].unique()}
+        stand_in = StandIn.from_bytes(bytes(StoredStandIn.objects.get(run=previous.full_run_id).contents))
+        self.result = stand_in.label(self.answers, earlier[earlier.index.isin(self.changed)])
 
     def _load_answers(self, tasks: list[int]) -> pd.DataFrame:
-        """All that the tasks have. Gold and verdicts need no label, and a check may have thousands of answers."""
+        """All that the tasks have, the imported ones first. Known items need no label, and a check has many."""
         rows, fields = [], ("task__item", "task__item__key", "worker", "answer")
         for ids in batches(tasks):
             stored = Assignment.objects.in_force().filter(task__in=as_sql_list(ids))
+            stored = stored.order_by(ExpressionWrapper(Q(expires_at__isnull=False), BooleanField()), "submitted_at")
             unknown = stored.filter(task__item__gold__isnull=True, task__item__verdict=None)
             for item, key, worker, answer in unknown.values_list(*fields):
                 self.item_ids[key] = item
                 rows += [(key, worker, *row) for row in self.kind.answer_rows(answer)]
         return pd.DataFrame(rows, columns=self.kind.answer_columns())
+
+    def _load_earlier_labels(self) -> tuple[dict[str, int], pd.DataFrame]:
+        """By key, how many answers each label rests on, and its chances where those are stored."""
+        seen, chances, place = {}, {}, self.previous.label_columns[1:].index("answers")
+        for ids in batches(self.item_ids.values()):
+            labels = self.previous.labels.filter(item__in=as_sql_list(ids))
+            for key, rows, probabilities in labels.values_list("item__key", "rows", "probabilities"):
+                seen[key] = rows[0][place]
+                if probabilities:
+                    chances[key] = probabilities
+        return seen, pd.DataFrame.from_dict(chances, orient="index")
 
     def store(self) -> None:
         """Call it in the transaction that shows the run."""
@@ -100,15 +118,15 @@ class Extension:
             setattr(run, name, getattr(previous, name))
         run.base_id, run.step = previous.full_run_id, previous.step + 1
         run.answer_count, run.older_answers = self.answer_count, self.older_answers
-        for ids in batches(self.item_ids.values()):
+        for ids in batches(self.changed.values()):
             labels = previous.labels.filter(item__in=as_sql_list(ids))
             replaced += labels.values_list("text", "confidence")
             labels.update(last_step=previous.step)
         confidences = self.kind.confidences(self.result)
-        for rows in run_storage.list_label_rows(run, self.kind, self.result, confidences, self.item_ids, self.item_ids):
+        for rows in run_storage.list_label_rows(run, self.kind, self.result, confidences, self.changed, self.changed):
             run_storage.insert_labels(run, rows)
         run.statistics = _update_statistics(previous.statistics, replaced, self.result.labels)
-        if run.full_run_due is None and self.item_ids:
+        if run.full_run_due is None and self.changed:
             run.full_run_due = timezone.now() + self._choose_wait()
             run.notices = [*run.notices, str(PROVISIONAL)]
 

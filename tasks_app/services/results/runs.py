@@ -163,7 +163,7 @@ def _infer_partly(job: Job, run: Run, kind: Kind) -> bool:
             return False
         extension.store()
         _show_labels(job, run, extension.item_ids)
-    steering.steer_items(project, extension.result, extension.answers["task"], extension.item_ids.values())
+    steering.steer_items(project, extension.result, extension.answers["task"], extension.changed.values())
     _tell_feed_of_steering(kind, extension.item_ids)
     return True
 

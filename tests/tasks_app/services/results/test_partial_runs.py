@@ -98,10 +98,14 @@ def test_a_partial_run_that_fails_changes_nothing_and_the_next_makes_up_for_it(p
     assert tick(project).step == 2 and project.table("labels").set_index("task").loc["i0", "answers"] == "2"
 
 
-def test_a_run_that_finds_no_new_answer_leaves_the_labels_final(project):
-    runs.start_automatic_run(project.row)
+def test_a_run_that_finds_only_answers_that_were_seen_leaves_the_labels_final(project, monkeypatch):
+    monkeypatch.setattr(freshness, "COMMIT_DELAY", timedelta(hours=1))
+    answer(project)
+    runs.start_automatic_run(project.row, full=True)
+    work_off()
     latest = tick(project)
-    assert (latest.step, latest.full_run_due, latest.labels.count()) == (1, None, 200)
+    assert (latest.step, latest.full_run_due, latest.labels.count()) == (1, None, 201)
+    assert not latest.labels.filter(first_step=1).exists()
 
 
 def test_a_partial_run_reopens_its_doubtful_tasks(project):
