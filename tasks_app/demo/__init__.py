@@ -1,6 +1,9 @@
 """Demo projects, one of each kind and a finished one. Their items are generated, and their workers are simulated."""
 
+import threading
 from collections.abc import Callable
+
+from django.db import connection
 
 from tasks_app.demo import boards, documents, finished, names, preferences, replies, reviews, shapes
 from tasks_app.demo.building import Builder, create_locked_user
@@ -20,4 +23,12 @@ def create(tell: Callable[[str], None]) -> None:
     replies.build(Builder(owner))
     names.build(Builder(owner))
     preferences.build(Builder(owner))
-    finished.build(Builder(owner))
+    # It takes as long as all the others, so it is made while the admin creates their account.
+    threading.Thread(target=_build_finished_project, args=[owner], daemon=True).start()
+
+
+def _build_finished_project(owner: User) -> None:
+    try:
+        finished.build(Builder(owner))
+    finally:
+        connection.close()

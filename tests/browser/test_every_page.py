@@ -46,6 +46,15 @@ LIST_CLIPPED = """() => {
 }"""
 
 
+def await_certificate(page, project):
+    """The demo's last project is made while the server runs."""
+    for _try in range(300):
+        if "Certified:" in page.request.get(project).text():
+            return
+        page.wait_for_timeout(1000)
+    raise TimeoutError("The demo's certificate was not issued")
+
+
 @pytest.fixture(scope="module")
 def demo(browser, tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("demo")) as stack:
@@ -59,6 +68,7 @@ def demo(browser, tmp_path_factory):
             own += [f"items/{item['number']}/edit/", "items/remove/", "options/"] * (number == 5)
             paths += [f"projects/{number}/{path}" for path in own if number < 4 or path != "results/"]
         paths += [f"projects/{number}/{path}" for number in (6, 7, 8) for path in ("results/", "review/")]
+        await_certificate(page, f"{stack.url}/projects/9/")
         paths += [f"projects/9/{path}" for path in OF_THE_FINISHED_PROJECT]
         yield stack, paths, page.context.storage_state()
         assert "Traceback" not in stack.log("web")
