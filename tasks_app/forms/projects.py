@@ -62,8 +62,6 @@ class ProjectForm(forms.ModelForm):
                 "A pretrained model reads each text or picture once, on this server. What it learns from the answers "
                 "makes the labels surer. For choices, it also labels the items that nobody has answered."
             ),
-            "text_encoder": _("A name on the Hugging Face Hub, or a folder on the server."),
-            "picture_encoder": _("A name on the Hugging Face Hub, or a folder on the server."),
             "amend_minutes": _("How long workers may go back and change an answer. 0 for never."),
             "reward": _("Crowdloom keeps the account. You pay workers yourself."),
             "time_limit_seconds": _("After this, an unanswered task goes to another worker."),
@@ -85,8 +83,9 @@ class ProjectForm(forms.ModelForm):
         if not kind.takes_models():
             del self.fields["show_suggestions"]
         if any(method.uses_features for method in kind.family.methods):
-            self.fields["text_encoder"].widget.attrs["placeholder"] = TextEncoder.default_name
-            self.fields["picture_encoder"].widget.attrs["placeholder"] = PictureEncoder.default_name
+            hint = _("A name on the Hugging Face Hub, or a folder on the server. Leave it empty for %(name)s.")
+            self.fields["text_encoder"].help_text = hint % {"name": TextEncoder.default_name}
+            self.fields["picture_encoder"].help_text = hint % {"name": PictureEncoder.default_name}
             if not is_installed():
                 self.fields["embeds"].help_text = _("Your admin must first install “crowdloom[models]”.")
         else:

@@ -75,7 +75,9 @@ def demo(browser, tmp_path_factory):
 
 
 @pytest.mark.parametrize(("scheme", "width", "locale"), [("light", 1280, "en"), ("dark", 390, "zh-CN")])
-def test_no_page_has_a_serious_accessibility_fault_clips_a_field_or_scrolls_sideways(demo, visitor, scheme, width, locale):
+def test_no_page_has_a_serious_accessibility_fault_clips_a_field_or_scrolls_sideways(
+    demo, visitor, scheme, width, locale
+):
     stack, paths, cookies = demo
     page = visitor(storage_state=cookies, color_scheme=scheme, viewport={"width": width, "height": 800}, locale=locale)
     faults = []

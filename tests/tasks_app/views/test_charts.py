@@ -11,5 +11,6 @@ from tasks_app.views.charts import build_outlook
 def test_further_answers_are_priced_only_if_they_would_raise_the_accuracy(expected, shown):
     project = Project(adaptive=True, reward=Decimal("0.10"))
     run = Run(statistics={"mean_confidence": 0.9, "outlook": [{"answers": 40, "accuracy": expected}]})
-    page = render_to_string("projects/_settling.html", {"project": project, "outlook": build_outlook(project, run)})
+    context = {"project": project, "manages": True, "outlook": build_outlook(project, run)}
+    page = render_to_string("projects/_settling.html", context)
     assert shown in page and ("4.00" in page) == (expected == 0.95)

@@ -173,4 +173,4 @@ def test_the_command_line_reads_winners_as_people_write_them(tmp_path):
 def test_small_groups_are_not_expected_to_take_more_answers_than_their_pairs_can(owner, browser):
     project = publish(owner, settings={"comparisons_per_item": 20}, adaptive=True, answers_per_task=2)
     assert project.call("get", "dashboard/")["answers_wanted"] == 6 * 2
-    assert "against all that the settings allow" in browser.get(f"/{project.path}").text
+    assert "of all that the settings allow" in browser.get(f"/{project.path}").text
