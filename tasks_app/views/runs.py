@@ -35,7 +35,12 @@ def run_list(request: Request, project: Project) -> HttpResponse:
     latest = project.jobs.filter(run__automatic=False).order_by("-pk").first()
     context = {"rows": [(run, [run.gold_scores.get(name) for name in figures]) for run in done], "figures": figures}
     job = latest if latest and latest.state != Job.State.DONE else None
-    shown = {"job": job, "unattended": job and jobs.is_unattended(job), "forms": forms, "chosen": chosen}
+    shown: dict[str, Any] = {
+        "job": job,
+        "unattended": job and jobs.is_unattended(job),
+        "forms": forms,
+        "chosen": chosen,
+    }
     if worker_records.can_use_records(project):
         # The present one stays on offer, even if another manager chose it.
         sources = worker_records.list_sources(project, request.user) | Project.objects.live().filter(

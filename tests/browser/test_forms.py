@@ -123,10 +123,11 @@ def test_the_second_click_of_a_double_click_does_not_press_the_next_page(site, a
     assert call(admin, site, "GET", project)["state"] == "paused"
 
 
-def test_on_a_phone_the_current_tab_is_in_view(site, admin, project):
+def test_on_a_phone_each_menu_opens_with_the_current_page_in_view(site, admin, project):
     admin.set_viewport_size({"width": 360, "height": 700})
-    for path in (f"{project}settings/", "audit-log/"):
+    for path, menu in ((f"{project}settings/", "project-menu"), ("audit-log/", "site-menu")):
         admin.goto(f"{site.url}/{path}")
-        expect(admin.locator("nav > [aria-current]")).to_be_in_viewport(ratio=0.9)
+        admin.locator(f"[popovertarget={menu}]").click()
+        expect(admin.locator(f"#{menu} [aria-current=page]")).to_be_in_viewport(ratio=0.9)
     admin.goto(f"{site.url}/users/")
     keep_screenshot(admin, "users-phone")
