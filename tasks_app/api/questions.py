@@ -29,8 +29,11 @@ class OwnQuestion(serializers.Serializer):
 class QuestionOut(OwnQuestion):
     worker = serializers.IntegerField(source="question.worker_id")
     task = serializers.IntegerField(source="question.task_id")
-    items = serializers.SlugRelatedField("key", many=True, read_only=True, help_text="The ids of the task's items.")  # type: ignore[var-annotated]
+    items = serializers.SerializerMethodField(help_text="The ids of the task's items.")
     replied_by = serializers.CharField(source="question.replied_by")
+
+    def get_items(self, subject: Any) -> list[str]:
+        return [item.key for item in subject.items]
 
 
 class QuestionIn(serializers.Serializer):
