@@ -52,7 +52,10 @@ def label(
 
 
 def compare(table: pd.DataFrame) -> pd.DataFrame:
-    """Means over the table's crowds and seeds. `saved` is against the same accuracy on the curve without records."""
+    """Means over the table's crowds and seeds. `saved` is against the same accuracy on the curve without records.
+
+    Where that curve is nearly flat, as for adaptive stopping, `saved` is mostly noise: see its range over the seeds.
+    """
     means = table.groupby(["records", "policy", "setting"])[["answers", "accuracy"]].mean()
     rows = means.drop("none")
     for (_records, policy, setting), row in rows.iterrows():
