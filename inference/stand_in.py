@@ -54,8 +54,8 @@ class StandIn:
             return None
         chances, task = probas.to_numpy(float), probas.index.get_indexer(answers["task"])
         (worker, workers), label = pd.factorize(answers["worker"]), probas.columns.get_indexer(answers["label"])
-        counts = _count(task, worker, label, chances)
-        blank = cls(np.array(probas.columns.tolist()), np.array(workers.tolist()), *counts, np.zeros(0))
+        crowd, tables, records = _count(task, worker, label, chances)
+        blank = cls(np.array(probas.columns.tolist()), np.array(workers.tolist()), crowd, tables, records, np.zeros(0))
         # A task with gold says nothing of how answers are weighed.
         free = np.flatnonzero(~probas.index.isin([] if problem.gold is None else problem.gold["task"]))
         sample = np.random.default_rng(0).permutation(free)[: MOST_FITTED_CELLS // probas.shape[1]]

@@ -107,7 +107,7 @@ class _ItemImport(Import):
                 report(file.table.source.share_read())
                 is_sound = not file.table.faults.found
                 # The next rows are read while the database stores these.
-                following = reader.submit(copy_context().run, next, remaining, None)
+                following = reader.submit(copy_context().run, lambda: next(remaining, None))
                 if is_sound:
                     self._insert(new, prepared)
                 batch = following.result()

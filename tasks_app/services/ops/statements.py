@@ -48,7 +48,7 @@ def execute(sql: str, /, **values: Any) -> tuple | None:
     """The first row. An UPDATE tells whether its condition held by RETURNING something."""
     if any(isinstance(value, int) and abs(value) > _LARGEST_ID for value in values.values()):
         return None  # No row can have such an id.
-    database = connections[DEFAULT_DB_ALIAS]
+    database: Any = connections[DEFAULT_DB_ALIAS]
     if database.vendor == "postgresql" and database.connection and not database.health_check_done:
         # Django would try the connection with a query of its own, once for each request.
         database.health_check_done = _is_plainly_alive(database.connection)

@@ -25,10 +25,12 @@ from django.utils import timezone
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Band, Label, Project, Run
 from tasks_app.models.tasks import WORK_BANDS
+from tasks_app.services.ops.bulk import as_sql_list
 from tasks_app.services.people.balances import money, sum_by_currency
 from tasks_app.services.work import budget, queue
 
 PACE_WINDOW = timedelta(minutes=15)
+FEW_DISAGREEMENTS = 5000
 WORKER_ORDERS = ("name", "answers", "quality", "gold_score", "mean_seconds", "hourly_pay")
 
 
@@ -153,7 +155,12 @@ def list_scored_workers(project: Project, run: Run | None, order: str = "name") 
 def find_disagreements(one: Run, other: Run) -> QuerySet:
     """The first run's labels that differ from the second's, which is `other_text`."""
     theirs = other.labels.filter(item=OuterRef("item"))
-    labels = one.labels.annotate(
-        other_text=Subquery(theirs.values("text")), other_confidence=Subquery(theirs.values("confidence"))
-    )
-    return labels.filter(other_text__isnull=False).exclude(text=F("other_text")).select_related("item").order_by("item")
+    differing = one.labels.filter(Exists(theirs.exclude(text=OuterRef("text"))))
+    if one.full_run_id == other.full_run_id:
+        replaced = Label.objects.filter(run=one.full_run_id, first_step__gt=min(one.step, other.step))
+        differing = differing.filter(item__in=replaced.values("item"))
+    # Finding a few reads both runs, which should not happen once for the count and again for the page.
+    if len(few := list(differing.values_list("pk", flat=True)[:FEW_DISAGREEMENTS])) < FEW_DISAGREEMENTS:
+        differing = Label.objects.filter(pk__in=as_sql_list(few))
+    others = {"other_text": Subquery(theirs.values("text")), "other_confidence": Subquery(theirs.values("confidence"))}
+    return differing.annotate(**others).select_related("item").order_by("item")

@@ -113,7 +113,7 @@ class Extension:
 
     def store(self) -> None:
         """Call it in the transaction that shows the run."""
-        run, previous, replaced = self.run, self.previous, []
+        run, previous, replaced = self.run, self.previous, list[tuple[str, float]]()
         for name in _INHERITED:
             setattr(run, name, getattr(previous, name))
         run.base_id, run.step = previous.full_run_id, previous.step + 1

@@ -13,14 +13,14 @@ def with_new_evidence(projects: QuerySet[Project], runs: QuerySet[Run]) -> Query
     own_runs = runs.filter(project=OuterRef("pk"))
     # With the order, PostgreSQL must use the index. For EXISTS it would expect any project to be like the largest,
     # and read the whole table for each of the others.
-    answers = Assignment.objects.filter(project=OuterRef("pk")).order_by("submitted_at").values("project")
+    answers = Assignment.objects.filter(project=OuterRef("pk")).order_by("submitted_at")
     projects = projects.alias(
         run_started_at=Subquery(own_runs.values("started_at")[:1]),
         run_revision=Subquery(own_runs.values("revision")[:1]),
-    ).alias(
-        any_answer=Subquery(answers.in_force()[:1]),
-        newer=Subquery(answers.filter(is_recent(OuterRef("run_started_at")))[:1]),
+        any_answer=Subquery(answers.in_force().values("project")[:1]),
     )
+    newer = answers.filter(is_recent(OuterRef("run_started_at")))
+    projects = projects.alias(newer=Subquery(newer.values("project")[:1]))
     lacks_a_first_run = Q(run_started_at=None, any_answer__isnull=False)
     has_changed = Q(run_started_at__isnull=False) & (~Q(revision=F("run_revision")) | Q(newer__isnull=False))
     return projects.filter(lacks_a_first_run | has_changed)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 
 from inference.family import Result
 from inference.stopping import StoppingRule, plan_answers
@@ -12,6 +12,7 @@ from inference.teaching import Teacher
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.layouts import TaskPlan
 from tasks_app.models import Assignment, Band, Project, Task
+from tasks_app.models.jobs import ImportableQuerySet
 from tasks_app.models.projects import random_token
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.bulk import as_sql_list, batches
@@ -64,7 +65,7 @@ def ask_for_round(project: Project) -> None:
 
 
 def _set_caps(
-    project: Project, among: QuerySet[Task], counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None
+    project: Project, among: ImportableQuerySet, counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None
 ) -> None:
     """`counts` has the number of people's answers behind each confidence. Both are indexed by item."""
     stored = among.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
