@@ -172,7 +172,7 @@ def earnings(request: Request) -> HttpResponse:
     given = Assignment.objects.filter(worker__in=workers, state__in=Assignment.ANSWERED, expires_at__isnull=False)
     # Opening a new study proves little of who someone is, so a participant sees only that study's answers.
     given = given.filter(Q(participation=None) | Q(participation=F("worker__participation")))
-    shown = paginate(request, given.select_related("project").order_by("-pk"))
+    shown = paginate(request, given.select_related("project").order_by("-submitted_at", "-pk"))
     entries = LedgerEntry.objects.filter(worker__in=workers).exclude(type=LedgerEntry.Type.EARNING)
     books = [(worker, each) for worker, each in balances.sum_by_worker(workers) if each != Balance(each.currency)]
     context = {
