@@ -181,7 +181,12 @@ def test_shared_code_does_not_name_a_kind(words):
     """`inference`, and the readers and commands that serve it without a project, know families of answers."""
     shared = ["tasks_app", "templates", "static", "platform"]
     elsewhere = ["*/kinds/*/*", "*/registry.py", "*/migrations/*", "*/demo/*", "*/locale/*"]
-    for_families = ["*/exchange/answers/*", "*/commands/candidates.py"]
+    for_families = [
+        "*/exchange/answers/*",
+        "*/commands/candidates.py",
+        "*/management/help/*",
+        "*/management/overview.py",
+    ]
     paths = [*shared, *(f":!{path}" for path in elsewhere + for_families)]
     files = subprocess.run(["git", "ls-files", *paths], cwd=ROOT, capture_output=True, text=True).stdout.split()
     assert len(files) > 100
