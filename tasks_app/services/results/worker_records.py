@@ -15,7 +15,7 @@ from tasks_app.services.work import queue
 
 CHOSEN = audit.declare("records chosen", gettext_lazy("Had the workers' records taken from “%(title)s”."))
 DROPPED = audit.declare("records dropped", gettext_lazy("Had the workers judged by this project alone."))
-_IDENTITY = ("origin", "user", "source_name")
+_IDENTITY = ("origin", "user", "source_name", "identity_digest")
 
 
 def can_use_records(project: Project) -> bool:
@@ -57,6 +57,9 @@ def load_records(project: Project) -> pd.DataFrame | None:
     return make_records(pd.DataFrame(rows, columns=["worker", "answers", "quality"]))
 
 
-def _identify(origin: str, user_id: int | None, source_name: str) -> tuple[str, int | str]:
-    """An account is the same person under any name. Prolific and imported workers go by their id there."""
-    return origin, user_id if origin == Worker.Origin.ACCOUNT and user_id else source_name
+def _identify(origin: str, user_id: int | None, source_name: str, identity_digest: str) -> tuple[str, int | str]:
+    """An account is the same person under any name. Prolific and imported workers go by their id there.
+
+    An anonymised worker who came back has an account again, which must not lead to their record.
+    """
+    return origin, user_id if origin == Worker.Origin.ACCOUNT and user_id and not identity_digest else source_name

@@ -50,3 +50,15 @@ def test_only_a_project_of_one_s_own_can_be_chosen(owner):
     for other in (Person("requester").project(), project):
         assert project.send("put", "worker-records/", {"project": other.pk}).status_code == 400
     assert project.call("get", "worker-records/") == {"project": None}
+
+
+def test_an_anonymised_worker_who_came_back_brings_no_record(owner):
+    source, project, ann = owner.project(2), owner.project(1), Person(name="ann")
+    ann.answer_all(project)
+    ann.submit(ann.next(source))
+    source.call("post", f"workers/{source.row.workers.get().pk}/anonymise/")
+    ann.answer_all(source)
+    source.infer("majority")
+    project.call("put", "worker-records/", {"project": source.pk})
+    (name,) = load_records(project.row)["worker"]
+    assert name != "ann"
