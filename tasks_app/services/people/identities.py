@@ -159,13 +159,15 @@ def can_unlink(user: User) -> bool:
     return settings.PASSWORDS and user.has_usable_password()
 
 
-@transaction.atomic
 def unlink(user: User, actor: User) -> None:
     if user == actor and not can_unlink(user):
         raise Conflict(_("You would have no way left to sign in."))
-    for identity in user.identities.all():
-        audit.record(UNLINKED, actor, name=user.username, issuer=identity.issuer)
-        identity.delete()
+    # No later sign-in would take them out of the provider's groups, and nobody can do that by hand.
+    groups.follow_provider(user, [])
+    with transaction.atomic():
+        for identity in user.identities.all():
+            audit.record(UNLINKED, actor, name=user.username, issuer=identity.issuer)
+            identity.delete()
 
 
 def _follow_claims(identity: Identity, claims: Claims) -> User:

@@ -15,6 +15,7 @@ from tasks_app.models import Identity, User
 from tasks_app.services.people import accounts
 from tests.tasks_app.doing import Person
 from tests.tasks_app.html_forms import open_form
+from tests.tasks_app.teaming import make_group
 
 PASSWORD = "a long enough phrase"
 
@@ -151,3 +152,15 @@ def test_the_server_does_not_start_with_no_way_to_sign_in():
     command = [sys.executable, "-c", "import crowdloom.settings"]
     done = subprocess.run(command, env=os.environ | {"CROWDLOOM_PASSWORDS": "off"}, capture_output=True, text=True)
     assert "nobody could sign in" in done.stderr
+
+
+def test_an_untied_account_leaves_the_providers_groups_and_no_other(db):
+    admin, ann = Person("admin"), Person()
+    Identity.objects.create(user=ann.user, issuer="https://login.example.org", subject="1", groups=["birders"])
+    by_hand, project = make_group(admin, ann), admin.project(1, access="invite")
+    group = admin.call("post", "groups/", {"name": "Birders", "provider_name": "birders"})["id"]
+    project.call("post", "groups/", {"group": group})
+    assert ann.next(project)
+    admin.call("delete", f"users/{ann.user.pk}/identity/")
+    assert ann.user.memberships.get().group_id == by_hand
+    assert ann.send("post", f"{project.path}next/").status_code == 403
