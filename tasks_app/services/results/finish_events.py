@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import CharField, Exists, F, OuterRef, Subquery, Value
+from django.db.models import CharField, Exists, F, OuterRef, Q, Subquery, Value
 from django.db.models.functions import Cast, Coalesce, Concat
 from django.utils import timezone
 
@@ -22,12 +22,14 @@ def report_finished_projects() -> None:
     standing = Concat(*(text for part in parts for text in (Cast(part, CharField()), Value(" "))))
     changed = Feed.objects.filter(Exists(Webhook.objects.filter(**own)), project__deleted_at=None)
     changed = changed.annotate(standing=standing).exclude(checked=F("standing"))
+    # As in `find_why_answers_ended`: until the project is closed, a lease that has run out counts too.
+    holds_up = Q(expires_at__gt=timezone.now()) | ~Q(project__state=Project.State.CLOSED)
     # While any of these is under way the check stays due, since not all of them end in a job.
     for under_way in (
         Job.objects.filter(state__in=Job.UNFINISHED),
         LabelChange.objects.all(),
         ModelWorker.objects.filter(state=ModelWorker.State.RUNNING),
-        Assignment.objects.filter(state=Assignment.State.LEASED, expires_at__gt=timezone.now()),
+        Assignment.objects.filter(holds_up, state=Assignment.State.LEASED),
     ):
         changed = changed.filter(~Exists(under_way.filter(**own)))
     for feed in changed.select_related("project"):

@@ -29,7 +29,8 @@ class Settlement:
         waiting = self._find_waiting(inferred)
         if waiting != inferred and self._is_between_rounds:
             target = self.project.target_confidence if self.project.adaptive else float("inf")
-            waiting |= {pk for pk in inferred if outcomes[pk].confidence < target}
+            doubtful = {pk for pk in inferred if outcomes[pk].confidence < target}
+            waiting |= doubtful - self._find_exhausted(doubtful)
         otherwise = None if waiting != inferred and self._awaits_steering else True
         return {pk: True if pk in known else False if pk in waiting else otherwise for pk in outcomes}
 
@@ -49,6 +50,13 @@ class Settlement:
         recent = own.filter(submitted_at__gt=self.run.started_at - COMMIT_DELAY, expires_at__isnull=False)
         just_answered = list_items(tasks.filter(Exists(recent))) - waiting
         return waiting | just_answered if just_answered and not self._saw_every_answer else waiting
+
+    def _find_exhausted(self, ids: set[int]) -> set[int]:
+        """Those that have the most answers allowed, so that no later round can reopen them."""
+        if not ids or not self.kind.layout.one_task_per_item:
+            return set()
+        full = Task.objects.filter(item__in=as_sql_list(ids), taken__gte=self.project.answers_per_task)
+        return set(full.values_list("item", flat=True))
 
     @cached_property
     def _saw_every_answer(self) -> bool:

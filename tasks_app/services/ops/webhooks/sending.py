@@ -97,6 +97,9 @@ def take_turn(webhook_id: int) -> None:
         delivery = due.filter(subject="", event=TEST_EVENT).first() or due.first()
         if delivery is None:
             break
+        if webhook.failures and delivery.status:
+            # The least tried goes first, or a few that are always refused would take every turn.
+            delivery = due.order_by("attempts", "pk").first() or delivery
         attempt = _send(webhook, delivery)
         _record(held, webhook, delivery, attempt)
         if attempt.error:

@@ -4,14 +4,15 @@ from datetime import timedelta
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
 
 from benchmarks.stack import wait_for
-from tasks_app.models import Delivery, Webhook
+from tasks_app.models import Assignment, Delivery, Webhook
 from tasks_app.services.ops.webhooks import outbox, sending
 from tests.tasks_app import stand_in
-from tests.tasks_app.doing import Person, work_off
+from tests.tasks_app.doing import Person, run_out, work_off
 from tests.tasks_app.following import let_time_pass, send_due, tick, verify
 
 
@@ -122,6 +123,32 @@ def test_an_event_that_is_refused_holds_up_only_later_ones_about_its_item(owner,
     (failed,) = project.call("get", f"{path}deliveries/", {"state": "failed"})["results"]
     assert project.send("post", f"{path}deliveries/{failed['id']}/resend/").json()["code"] == "outdated"
     assert project.call("post", f"{path}resend/")["count"] == 0
+
+
+def test_several_events_that_are_always_refused_let_the_others_pass(owner, receiver):
+    project = owner.project(4)
+    subscribe(project, receiver, "item.settled")
+    receiver.respond = lambda request: (500 if b'"yes"' in request.body else 200, b"")
+    for key, label in (("i0", "yes"), ("i1", "yes"), ("i2", "yes"), ("i3", "no")):
+        decide(project, key, label)
+    for _turn in range(4):
+        send_due(), let_time_pass()
+    assert ("i3", "no") in list_labels(receiver.requests)
+
+
+def test_a_project_finishes_when_a_lease_that_nobody_needs_is_cleared(owner, receiver):
+    project = owner.project(1, answers_per_task=2)
+    subscribe(project, receiver, "project.finished")
+    lease = Person().next(project)
+    Person().answer_all(project)
+    project.call("patch", "", {"answers_per_task": 1})
+    project.infer()
+    run_out(lease)
+    Assignment.objects.update(submitted_at=F("submitted_at") - timedelta(minutes=1))
+    tick(), tick()
+    assert not Person().next(project)
+    tick()
+    assert project.call("get", "dashboard/")["finished"] and len(receiver.requests) == 1
 
 
 def test_a_mended_address_gets_what_waited_at_once(owner, receiver):

@@ -138,6 +138,15 @@ def test_an_item_that_a_run_reopens_is_never_reported_as_settled(transactional_d
     assert follower.list_settled() == (["i0"] if project.row.tasks.get(item__key="i0").cap == 2 else [])
 
 
+def test_a_doubtful_item_with_all_its_answers_stays_settled_while_new_items_come(owner):
+    terms = {"adaptive": True, "least_answers": 0, "answers_per_task": 2, "target_confidence": 0.99}
+    project = owner.project(stream=True, **terms)
+    project.upload("answers", "task,worker,label\nsplit,a,yes\nsplit,b,no\n")
+    project.add([{"id": "new", "data": {"text": "new"}}])
+    project.infer("majority")
+    assert Follower(project).list_settled() == ["split"]
+
+
 @pytest.mark.parametrize(
     "kind, settings, answer, label",
     [
