@@ -8,8 +8,8 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Avg, Count, DateField, F, Max, OuterRef, QuerySet, Subquery, Window
-from django.db.models.functions import RowNumber, TruncWeek
+from django.db.models import Avg, BigIntegerField, Count, DateField, F, Max, OuterRef, QuerySet, Subquery, Window
+from django.db.models.functions import Coalesce, RowNumber, TruncWeek
 from django.utils import timezone
 
 from tasks_app.kinds import kind_of
@@ -75,7 +75,8 @@ class Week:
 
 
 def _list_visible_workers(viewer: User) -> QuerySet[Worker]:
-    return Worker.objects.filter(project__in=Project.objects.reviewed_by(viewer).values("pk"))
+    """An anonymised worker who came back has an account again, which must not show."""
+    return Worker.objects.filter(project__in=Project.objects.reviewed_by(viewer).values("pk"), identity_digest="")
 
 
 def list_people(viewer: User) -> QuerySet[User]:
@@ -102,7 +103,9 @@ def summarise(viewer: User, people: Sequence[User]) -> list[PersonSummary]:
 
 
 def describe_projects(viewer: User, workers: Sequence[Worker]) -> list[ProjectRecord]:
-    latest_run = Run.objects.succeeded().filter(project=OuterRef("worker__project")).values("pk")[:1]
+    runs = Run.objects.succeeded().filter(project=OuterRef("worker__project"))
+    # A partial run's scores are kept with its full run.
+    latest_run = runs.values(full_run=Coalesce("base", "pk", output_field=BigIntegerField()))[:1]
     scores = {each.worker_id: each for each in WorkerScore.objects.filter(worker__in=workers, run=Subquery(latest_run))}
     activity, pay = _measure_activity(workers, "worker"), defaultdict(list)
     for worker, balance in balances.sum_by_worker(_keep_managed(viewer, workers)):
@@ -112,7 +115,7 @@ def describe_projects(viewer: User, workers: Sequence[Worker]) -> list[ProjectRe
 
 def sum_pay(viewer: User, person: User) -> list[Pay]:
     """By currency, over the projects that the viewer manages."""
-    workers = person.workers.filter(project__in=Project.objects.managed_by(viewer).values("pk"))
+    workers = person.workers.filter(project__in=Project.objects.managed_by(viewer).values("pk"), identity_digest="")
     by_currency = defaultdict(list)
     for _worker, balance in balances.sum_by_worker(
         list(workers.select_related("project").only("project__currency", "user"))

@@ -55,3 +55,26 @@ def test_the_pages_take_no_more_queries_for_more_people_and_projects(owner, brow
         return len(queries)
 
     assert grow_and_count() == grow_and_count()
+
+
+def test_nothing_leads_from_an_anonymised_worker_who_came_back_to_their_account(owner, browser):
+    project, other, ann = owner.project(2, reward="1"), owner.project(1), Person()
+    ann.answer_all(other)
+    ann.submit(ann.next(project))
+    worker = project.call("post", f"workers/{project.row.workers.get().pk}/anonymise/")
+    ann.answer_all(project)
+    approve_all(project)
+    assert [each["project"] for each in owner.call("get", f"people/{ann.user.pk}/projects/")["results"]] == [other.pk]
+    assert {each["earned"] for each in owner.call("get", f"people/{ann.user.pk}/")["pay"]} <= {"0.00"}
+    page = browser.get(f"/projects/{project.pk}/workers/{worker['id']}/").text
+    assert worker["name"] in page and f"/people/{ann.user.pk}/" not in page
+
+
+def test_a_persons_accuracy_still_shows_after_a_partial_run(owner):
+    project, ann = owner.project(2), Person()
+    ann.answer_all(project)
+    project.infer("majority")
+    full = project.row.runs.succeeded().first()
+    project.row.runs.create(base=full, step=1, finished_at=full.finished_at + timedelta(seconds=1))
+    (record,) = owner.call("get", f"people/{ann.user.pk}/projects/")["results"]
+    assert record["quality"] == full.worker_scores.get().quality is not None
