@@ -23,7 +23,17 @@ def can_use_records(project: Project) -> bool:
 
 
 def list_sources(project: Project, user: User) -> ProjectQuerySet:
-    return Project.objects.managed_by(user).exclude(pk=project.pk)
+    """Those that the user manages, and the project's owner too."""
+    return _list_usable(project).filter(pk__in=Project.objects.managed_by(user).values("pk"))
+
+
+def _list_usable(project: Project) -> ProjectQuerySet:
+    """An owner who loses a project loses its records with it."""
+    return Project.objects.managed_by(project.owner).exclude(pk=project.pk)
+
+
+def find_source(project: Project) -> Project | None:
+    return _list_usable(project).filter(pk=project.records_from_id).first() if project.records_from_id else None
 
 
 def choose_source(project: Project, user: User, source_id: int | None) -> None:
@@ -42,8 +52,7 @@ def choose_source(project: Project, user: User, source_id: int | None) -> None:
 
 def load_records(project: Project) -> pd.DataFrame | None:
     """From the source's latest run. Those who do not work here are in it too: they show what a usual record is."""
-    source = Project.objects.live().filter(pk=project.records_from_id).first() if project.records_from_id else None
-    if not source or not (run := source.runs.succeeded().first()):
+    if not (source := find_source(project)) or not (run := source.runs.succeeded().first()):
         return None
     here = project.workers.visible().filter(identity_digest="").values_list("name", *_IDENTITY)
     names = {_identify(*identity): name for name, *identity in here}
