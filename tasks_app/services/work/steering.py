@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from inference.family import Result
 from inference.stopping import StoppingRule, plan_answers
@@ -12,7 +12,6 @@ from inference.teaching import Teacher
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.layouts import TaskPlan
 from tasks_app.models import Assignment, Band, Project, Task
-from tasks_app.models.jobs import ImportableQuerySet
 from tasks_app.models.projects import random_token
 from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.services.ops.bulk import as_sql_list, batches
@@ -34,7 +33,9 @@ def steer(project: Project, result: Result, given: pd.DataFrame, features: pd.Da
     confidence = kind_of(project).stopping_confidences(result).copy()
     confidence[confidence.index.isin(kind_of(project).list_whole_verdicts().values_list("item__key", flat=True))] = 1
     if kind_of(project).layout.one_task_per_item:
-        _set_caps(project, project.tasks.all(), given["task"][~given["is_model"]].value_counts(), confidence, features)
+        _set_caps(
+            project, project.tasks.visible(), given["task"][~given["is_model"]].value_counts(), confidence, features
+        )
     else:
         _add_follow_ups(project, result, confidence)
 
@@ -52,7 +53,7 @@ def steer_items(project: Project, result: Result, answered: pd.Series, item_ids:
 def open_first_round(project: Project, features: pd.DataFrame | None) -> None:
     """Before there is any answer, leave open only the tasks that would teach a model most."""
     if not project.lowest_cap and kind_of(project).layout.one_task_per_item:
-        _set_caps(project, project.tasks.all(), pd.Series(dtype=int), pd.Series(dtype=float), features)
+        _set_caps(project, project.tasks.visible(), pd.Series(dtype=int), pd.Series(dtype=float), features)
 
 
 def ask_for_round(project: Project) -> None:
@@ -65,10 +66,10 @@ def ask_for_round(project: Project) -> None:
 
 
 def _set_caps(
-    project: Project, among: ImportableQuerySet, counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None
+    project: Project, among: QuerySet[Task], counts: pd.Series, confidence: pd.Series, features: pd.DataFrame | None
 ) -> None:
     """`counts` has the number of people's answers behind each confidence. Both are indexed by item."""
-    stored = among.visible().filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
+    stored = among.filter(band__in=WORK_BANDS).values_list("pk", "item__key", "taken", "cap")
     tasks = pd.DataFrame(stored.iterator(5000), columns=["id", "key", "taken", "cap"])
     if tasks.empty:
         return
