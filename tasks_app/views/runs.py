@@ -43,16 +43,15 @@ def run_list(request: Request, project: Project) -> HttpResponse:
     }
     if worker_records.can_use_records(project):
         # The present one stays on offer, even if another manager chose it.
-        sources = worker_records.list_sources(project, request.user) | Project.objects.live().filter(
-            pk=project.records_from_id or 0
-        )
-        shown["sources"] = sources.order_by("-pk").values_list("pk", "title")
+        present = {source.pk: source.title} if (source := worker_records.find_source(project)) else {}
+        offered = worker_records.list_sources(project, request.user).order_by("-pk").values_list("pk", "title")
+        shown["sources"] = list((present | dict(offered)).items())
     return render_project_page(request, project, "_runs" if request.htmx else "runs", "runs", **context, **shown)
 
 
 @stale.fact(Project, "records")
 def _describe_records(project: Project) -> dict[Any, Any]:
-    return {_("Workers' records from"): project.records_from and project.records_from.title}
+    return {_("Workers' records from"): (source := worker_records.find_source(project)) and source.title}
 
 
 @page(Rule.MANAGES, POST)

@@ -1,5 +1,6 @@
 import numpy as np
 
+from tasks_app.models import Project
 from tasks_app.services.results.worker_records import load_records
 from tests.tasks_app.doing import Person, work_off
 
@@ -42,6 +43,14 @@ def test_an_account_is_not_taken_for_its_imported_namesake_nor_an_anonymised_wor
     records = load_records(project.row)
     assert len(records) == 5 and set(records["worker"]) & {"ann", "bob", "cat"} == {"bob"}
     source.call("delete", "")
+    assert load_records(project.row) is None
+
+
+def test_the_records_go_with_the_source_when_it_changes_hands(owner):
+    source, project = crowd_project(owner), owner.project()
+    project.call("put", "worker-records/", {"project": source.pk})
+    assert len(load_records(project.row)) == 5
+    Project.objects.filter(pk=source.pk).update(owner=Person("requester").user)
     assert load_records(project.row) is None
 
 
