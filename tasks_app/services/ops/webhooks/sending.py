@@ -111,8 +111,8 @@ def _send(webhook: Webhook, delivery: Delivery) -> Attempt:
     try:
         headers = signing.make_headers(webhook, delivery)
         reply = outgoing.post(webhook.url, delivery.body.encode(), headers, REPLY_SECONDS)
-    except Refusal as error:
-        return Attempt(error=str(error))
+    except Refusal as refusal:
+        return Attempt(error=str(refusal))
     if 200 <= reply.status < 300:
         return Attempt(reply.status)
     error = _("The receiver answered with status %(status)d.") % {"status": reply.status}
