@@ -85,7 +85,7 @@ def catch_up_feeds() -> None:
             catch_up(project, end - monotonic())
 
 
-def catch_up(project: Project, seconds: float = float("inf"), is_steered: bool = False) -> bool:
+def catch_up(project: Project, seconds: float = float("inf")) -> bool:
     """Work off the notes, a batch at a time. Returns whether none is left."""
     end, notes = monotonic() + seconds, LabelChange.objects.filter(project=project.pk)
     while notes.exists():
@@ -95,7 +95,7 @@ def catch_up(project: Project, seconds: float = float("inf"), is_steered: bool =
             feed = Feed.objects.select_for_update(no_key=True).get(project=project.pk)
             # Taken first: what is read afterwards includes the changes that the notes tell of.
             keys = _take_keys(project, notes)
-            _compare(feed, _describe_items(project.pk, keys, is_steered))
+            _compare(feed, _describe_items(project.pk, keys))
     return True
 
 
@@ -118,14 +118,14 @@ def _take_keys(project: Project, notes: QuerySet[LabelChange]) -> set[str]:
     return {key for rows in stored for key in rows.filter(within).values_list("key", flat=True)}
 
 
-def _describe_items(project_id: int, keys: set[str], is_steered: bool) -> dict[str, Contents]:
+def _describe_items(project_id: int, keys: set[str]) -> dict[str, Contents]:
     project = Project.objects.get(pk=project_id)
     kind, run = kind_of(project), project.runs.succeeded().first()
     items = Item.objects.visible().filter(project=project, key__in=as_sql_list(keys)).defer("features", "prepared")
     # In one language whoever asks, or a label in words would seem to change.
     with translation.override(settings.LANGUAGE_CODE):
         outcomes = find_outcomes(kind, run, list(items.order_by("pk")))
-        settled = Settlement(kind, run, is_steered).find_settled(outcomes)
+        settled = Settlement(kind, run).find_settled(outcomes)
         found = {each.item.key: _describe(kind, each) | {"settled": settled[pk]} for pk, each in outcomes.items()}
     return found | dict.fromkeys(sorted(keys - found.keys()), _WITHDRAWN)
 

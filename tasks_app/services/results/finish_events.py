@@ -7,6 +7,7 @@ from django.db.models.functions import Cast, Coalesce, Concat
 from django.utils import timezone
 
 from tasks_app.models import Assignment, Feed, Job, LabelChange, ModelWorker, Project, Webhook
+from tasks_app.models.tasks import WORK_BANDS
 from tasks_app.models.webhooks import Event
 from tasks_app.services.ops.housekeeping import chore
 from tasks_app.services.ops.locking import write_transaction
@@ -22,8 +23,9 @@ def report_finished_projects() -> None:
     standing = Concat(*(text for part in parts for text in (Cast(part, CharField()), Value(" "))))
     changed = Feed.objects.filter(Exists(Webhook.objects.filter(**own)), project__deleted_at=None)
     changed = changed.annotate(standing=standing).exclude(checked=F("standing"))
-    # As in `find_why_answers_ended`: until the project is closed, a lease that has run out counts too.
-    holds_up = Q(expires_at__gt=timezone.now()) | ~Q(project__state=Project.State.CLOSED)
+    # As in `find_why_answers_ended`: a lease that has run out counts while its task or money may go to someone else.
+    is_wanted = Q(task__band__in=WORK_BANDS) | Q(project__budget_used__gte=F("project__budget"))
+    holds_up = Q(expires_at__gt=timezone.now()) | (is_wanted & ~Q(project__state=Project.State.CLOSED))
     # While any of these is under way the check stays due, since not all of them end in a job.
     for under_way in (
         Job.objects.filter(state__in=Job.UNFINISHED),

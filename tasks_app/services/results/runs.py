@@ -147,7 +147,7 @@ def _infer(job: Job, run: Run, project: Project) -> None:
     screening.pause_failing_workers(project, evidence.given, partial(_find_suspects, job, kind, problem, result))
     steering.steer(project, result, evidence.given, problem.features)
     routing.choose_workers(project, result)
-    _tell_feed_of_steering(kind)
+    _tell_feed_of_steering(job, kind)
 
 
 def _infer_partly(job: Job, run: Run, kind: Kind) -> bool:
@@ -164,15 +164,16 @@ def _infer_partly(job: Job, run: Run, kind: Kind) -> bool:
         extension.store()
         _show_labels(job, run, extension.item_ids)
     steering.steer_items(project, extension.result, extension.answers["task"], extension.changed.values())
-    _tell_feed_of_steering(kind, extension.item_ids)
+    _tell_feed_of_steering(job, kind, extension.item_ids)
     return True
 
 
-def _tell_feed_of_steering(kind: Kind, keys: Collection[str] | None = None) -> None:
+def _tell_feed_of_steering(job: Job, kind: Kind, keys: Collection[str] | None = None) -> None:
     if kind.layout.is_steered:
-        # Only now is it known which items have settled.
-        label_changes.note(kind.project, keys)
-        feed.catch_up(kind.project, is_steered=True)
+        # Only now is it known which items have settled. The job says so, since any reader may take the note.
+        with write_transaction():
+            update_job(job, arguments=job.arguments | {"steered": True})
+            label_changes.note(kind.project, keys)
 
 
 def _build_problem(run: Run, kind: Kind, evidence: Evidence) -> Problem:

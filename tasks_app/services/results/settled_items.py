@@ -16,12 +16,13 @@ from tasks_app.services.work import freshness, queue
 class Settlement:
     """One look at a project, under its latest run."""
 
-    def __init__(self, kind: Kind, run: Run | None, is_steered: bool = False) -> None:
-        """`is_steered` is for the run's own job, once it has opened the tasks that the run calls for."""
-        self.kind, self.project, self.run, self.is_steered = kind, kind.project, run, is_steered
+    def __init__(self, kind: Kind, run: Run | None) -> None:
+        self.kind, self.project, self.run = kind, kind.project, run
 
     def find_settled(self, outcomes: Mapping[int, Outcome]) -> dict[int, bool | None]:
         """By item id. None where it cannot be told yet, because the run is about to open or close tasks."""
+        # Asked before the tasks are read, or the run could reopen one between the two.
+        awaits_steering = self._awaits_steering()
         known = {pk for pk, outcome in outcomes.items() if outcome.source in KNOWN_SOURCES}
         if self.kind.has_parts:
             known -= self._find_waiting(known)  # Other parts may be open.
@@ -31,7 +32,7 @@ class Settlement:
             target = self.project.target_confidence if self.project.adaptive else float("inf")
             doubtful = {pk for pk in inferred if outcomes[pk].confidence < target}
             waiting |= doubtful - self._find_exhausted(doubtful)
-        otherwise = None if waiting != inferred and self._awaits_steering else True
+        otherwise = None if awaits_steering else True
         return {pk: True if pk in known else False if pk in waiting else otherwise for pk in outcomes}
 
     def _find_waiting(self, ids: set[int]) -> set[int]:
@@ -73,8 +74,8 @@ class Settlement:
         leases = self.project.assignments.filter(state=Assignment.State.LEASED)
         return queue.open_tasks(self.project).exists() or leases.exists() or not self._saw_every_answer
 
-    @cached_property
     def _awaits_steering(self) -> bool:
-        assert self.run
+        if not self.run or not self.kind.layout.is_steered:
+            return False
         unfinished = Job.objects.filter(pk=self.run.job_id or 0, state__in=Job.UNFINISHED)
-        return self.kind.layout.is_steered and not self.is_steered and unfinished.exists()
+        return unfinished.exclude(arguments__has_key="steered").exists()

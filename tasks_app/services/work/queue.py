@@ -20,7 +20,7 @@ from tasks_app.models import Assignment, Band, Item, Project, Task, TaskItem, Ve
 from tasks_app.models.tasks import NO_CAP, WORK_BANDS
 from tasks_app.services.ops.bulk import BATCH, as_sql_list, batches, id_batches, insert_selected
 from tasks_app.services.ops.locking import project_lock, write_transaction
-from tasks_app.services.work import planning, priorities
+from tasks_app.services.work import label_changes, planning, priorities
 
 _SERVED_BANDS = (*WORK_BANDS, Band.GOLD, Band.TRAINING)
 
@@ -125,12 +125,16 @@ def recount_places(project: Project, ids: Sequence[int]) -> None:
 
 def release_places(project: Project, assignments: QuerySet[Assignment], **changes: Any) -> int:
     """End leases or reject answers, which frees their places and their part of the budget."""
-    with project_lock(project):
+    with project_lock(project) as current:
         rows = list(assignments.select_for_update(of=["self"]).values_list("pk", "task", "expires_at"))
         Assignment.objects.filter(pk__in=[row[0] for row in rows]).update(**changes)
         paid = sum(row[2] is not None for row in rows)
         Project.objects.filter(pk=project.pk, budget__isnull=False).update(budget_used=F("budget_used") - paid)
         recount_places(project, [row[1] for row in rows])
+        # A task whose cap was lowered meanwhile stays full, so its items may settle without another run.
+        full = Task.objects.filter(pk__in=as_sql_list([row[1] for row in rows]), taken__gte=F("cap"))
+        if keys := set(full.values_list(f"{kind_of(current).layout.items_lookup}__key", flat=True)) - {None}:
+            label_changes.note(current, keys)
     return len(rows)
 
 

@@ -151,6 +151,16 @@ def test_a_project_finishes_when_a_lease_that_nobody_needs_is_cleared(owner, rec
     assert project.call("get", "dashboard/")["finished"] and len(receiver.requests) == 1
 
 
+def test_an_abandoned_task_that_nobody_else_will_get_does_not_keep_a_project_from_finishing(owner, receiver):
+    project = owner.project(1, answers_per_task=1)
+    subscribe(project, receiver, "project.finished")
+    lease = Person().next(project)
+    decide(project, "i0", "no")
+    run_out(lease)
+    tick()
+    assert project.call("get", "dashboard/")["finished"] and len(receiver.requests) == 1
+
+
 def test_a_mended_address_gets_what_waited_at_once(owner, receiver):
     project = owner.project(1)
     path = f"webhooks/{subscribe(project, receiver, 'item.settled')['id']}/"

@@ -138,6 +138,28 @@ def test_an_item_that_a_run_reopens_is_never_reported_as_settled(transactional_d
     assert follower.list_settled() == (["i0"] if project.row.tasks.get(item__key="i0").cap == 2 else [])
 
 
+def test_an_item_settles_although_a_reader_takes_the_run_s_last_notes(transactional_db, attempts):
+    project = Person("requester").project(1, answers_per_task=2, adaptive=True, least_answers=2)
+    Person().answer_all(project), Person().answer_all(project)
+    follower = Follower(project)
+    attempt = attempts(project.call("post", "runs/", {"method": "majority"})["id"])
+    attempt.advance_until(lambda: attempt.job.visible)
+    while not attempt.has_ended:
+        follower.poll(), attempt.advance()
+    assert follower.list_settled() == ["i0"]
+
+
+def test_an_item_settles_when_a_lease_beyond_its_lowered_cap_ends(owner):
+    project, ann = owner.project(1, answers_per_task=2), Person()
+    follower, lease = Follower(project), ann.next(project)
+    Person().answer_all(project)
+    project.call("patch", "", {"answers_per_task": 1})
+    project.infer()
+    assert follower.list_settled() == []
+    ann.call("post", f"assignments/{lease['id']}/skip/")
+    assert follower.list_settled() == ["i0"]
+
+
 def test_a_doubtful_item_with_all_its_answers_stays_settled_while_new_items_come(owner):
     terms = {"adaptive": True, "least_answers": 0, "answers_per_task": 2, "target_confidence": 0.99}
     project = owner.project(stream=True, **terms)
