@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from inference.family import Family, InferenceError, Problem, Result
 from inference.messages import gettext as _
 from inference.progress import progress_bar
 
-Known = pd.DataFrame | pd.Series | None
+Known: TypeAlias = pd.DataFrame | pd.Series | None
 """A table in the family's `truth_columns`, or labels indexed by task."""
 
 
