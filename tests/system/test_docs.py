@@ -80,4 +80,5 @@ def test_every_link_leads_somewhere():
 
 def test_every_setting_is_documented():
     names = set(re.findall(r'env\.\w+\("([A-Z_0-9]+)"', (ROOT / "platform/crowdloom/settings.py").read_text()))
-    assert len(names) > 10 and not [n for n in names if f"`{n}`" not in (ROOT / "docs/deployment.md").read_text()]
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("deployment.md", "teams.md"))
+    assert len(names) > 10 and not [name for name in names if f"`{name}`" not in pages]

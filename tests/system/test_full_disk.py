@@ -94,5 +94,5 @@ def test_an_import_that_runs_out_of_room_says_so_and_shows_no_item(site, request
 def test_a_backup_without_room_ends_in_a_message_and_leaves_no_file(site, project, tmp_path):
     command = ["prlimit", f"--fsize={ROOM}", sys.executable, ROOT / "manage.py", "backup", tmp_path / "backup.zip"]
     done = subprocess.run(command, env=site.environment, capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.startswith("CommandError: The disk is full")
+    assert done.returncode == 1 and done.stderr.startswith("The disk is full")
     assert not list(tmp_path.iterdir())
