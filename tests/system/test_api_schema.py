@@ -11,7 +11,9 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 
 def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_schema(tmp_path):
     """FUZZ_EXAMPLES asks for a longer search."""
-    with Stack.as_configured(tmp_path, CROWDLOOM_API_RATE="1000/s") as stack:
+    # gunicorn would refuse the longest addresses with a page of its own, and the API would never see them.
+    variables = {"CROWDLOOM_API_RATE": "1000/s", "GUNICORN_CMD_ARGS": "--limit-request-line=0"}
+    with Stack.as_configured(tmp_path, **variables) as stack:
         (token,) = stack.start().tokens("admin", "fuzzer")
         admin = Client(stack.url, token)
         project = admin.new_project(3)
@@ -25,7 +27,13 @@ def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_schema(
         lines = ["[parameters]", *(f"{name} = {value}" for name, value in known.items())]
         lines += ["[[operations]]", 'include-name = "DELETE /api/v1/projects/{project_id}/"', "enabled = false"]
         (tmp_path / "schemathesis.toml").write_text("\n".join(lines))
-        options = [f"--checks={CHECKS}", "--phases=fuzzing", "--seed=0", "--suppress-health-check=all"]
+        options = [
+            f"--checks={CHECKS}",
+            "--phases=fuzzing",
+            "--seed=0",
+            "--warnings=off",
+            "--suppress-health-check=all",
+        ]
         options += [f"--max-examples={os.getenv('FUZZ_EXAMPLES', '6')}", f"--header=Authorization: Token {token}"]
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{stack.url}/api/v1/schema/", *options]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

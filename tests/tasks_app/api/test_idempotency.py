@@ -66,7 +66,7 @@ def test_a_list_of_items_is_added_once_also_from_a_signed_in_browser(owner):
 def test_a_refusal_or_a_failure_leaves_the_key_free(owner, monkeypatch):
     assert post(owner, "tokens/", {}).status_code == 400
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(accounts, "create_token", lambda *given: 1 / 0)
+        broken.setattr(accounts, "create_token", lambda *given, **limits: 1 / 0)
         post(owner, "tokens/", {"name": "n"})
     assert post(owner, "tokens/", {"name": "n"}).status_code == 201
 

@@ -22,9 +22,9 @@ def test_presets_are_offered_in_place_of_their_kind(browser):
 
 def test_a_preset_fills_in_the_settings(browser):
     context = browser.get("/projects/new/choice/?preset=spam").context
-    assert (context["title"], context["settings_form"]["options"].value()) == ("Spam or not", "spam\nham")
+    assert (context["preset"].title, context["settings_form"]["options"].value()) == ("Spam or not", "spam\nham")
 
 
 def test_the_first_preset_is_the_usual_one_and_an_unknown_one_is_not_found(browser):
-    assert browser.get("/projects/new/choice/").context["title"] == "Any question"
+    assert browser.get("/projects/new/choice/").context["preset"].title == "Any question"
     assert browser.get("/projects/new/choice/?preset=odd").status_code == 404

@@ -66,6 +66,7 @@ GUARDED_WITHOUT_SEEN = {
     "share": "a link or a collaborator never changes",
     "stop_model": "a model that spends money must always stop",
     "give_up_certificate": "it names the certificate, and only one under review is found",
+    "webhooks": "it adds one, and works off the feed's notes",
     "restore": "only a deleted project is found",
     "judge": "it writes only to the project that it makes",
     "decide_answers": "it names the answers, or the time of its page",
