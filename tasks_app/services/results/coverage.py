@@ -88,11 +88,11 @@ def catch_up(project: Project) -> Run | None:
 
 
 def has_caught_up(project: Project, run_id: int) -> bool:
-    """Whether that run, or a later one, has ended. Raises if it has failed."""
+    """Whether that run, or a later one, has ended. Raises if it has failed and left the labels behind."""
     job = Job.objects.filter(run=run_id).first()
     if job is None or project.runs.succeeded().filter(pk__gte=run_id).exists():
         return True
-    if job.state == Job.State.FAILED:
+    if job.state == Job.State.FAILED and are_labels_behind(project, project.runs.succeeded().first()):
         raise Conflict(_("The labels could not be updated. %(error)s") % {"error": job.error}, code="run_failed")
     return job.is_finished
 

@@ -118,3 +118,11 @@ def test_an_export_that_waited_for_an_import_outlives_its_failure(owner):
     owner.upload(f"{project.path}answers/", "a.csv", "task,worker,label\ni0,w,no such option\n")
     job = owner.finished(project.send("post", "exports/", {"name": "labels.csv", "wait": True}))
     assert job["state"] == "done" and list(project.row.jobs.filter(state="failed").values_list("run")) == [(None,)]
+
+
+def test_a_waiting_export_does_not_fail_with_a_run_that_had_no_answers_to_add(owner):
+    project = owner.project(1)
+    owner.upload(f"{project.path}answers/", "faulty.csv", "task,worker,label\ni0,w,no such option\n")
+    run = project.call("post", "runs/", {"method": "majority"})
+    export = owner.finished(project.send("post", "exports/", {"name": "labels.csv", "wait": True}))
+    assert (owner.call("get", f"jobs/{run['id']}/")["state"], export["state"]) == ("failed", "done")
