@@ -176,7 +176,7 @@ def earnings(request: Request) -> HttpResponse:
     entries = LedgerEntry.objects.filter(worker__in=workers).exclude(type=LedgerEntry.Type.EARNING)
     books = [(worker, each) for worker, each in balances.sum_by_worker(workers) if each != Balance(each.currency)]
     context = {
-        "books": books,
+        "books": Paginator(books, 50).get_page(request.GET.get("books")),
         "totals": _sum_by_currency([balance for _worker, balance in books]),
         "has_worked": bool(books or shown) or entries.exists(),
         "entries": Paginator(entries.select_related("project").order_by("-pk"), 20).get_page(
