@@ -3,19 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, connection, models
+from django.db import DatabaseError, InterfaceError
 from django.utils.translation import gettext as _
 
 from tasks_app.errors import Conflict, Invalid
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Item, Job, Project, Task, Worker
 from tasks_app.services.imports.import_events import record_import
-from tasks_app.services.ops.bulk import delete_in_batches
+from tasks_app.services.ops.bulk import ANALYSE_AFTER_ROWS, analyse, delete_in_batches
 from tasks_app.services.ops.locking import Superseded, project_lock, update_job, write_transaction
 from tasks_app.services.work import item_changes, label_changes, planning, queue
-
-ANALYSE_AFTER_ROWS = 5000
-_CONTENTS = {"token", "data", "prepared", "features", "answer", "context", "cursors"}
 
 
 class Import:
@@ -63,7 +60,7 @@ class Import:
         queue.enqueue_new(self.project)
         for first, last in self.untasked:
             queue.enqueue_items(self.project, Item.objects.filter(imported_by=self.job), first, last)
-        _analyse(Task)
+        analyse(Task)
         # A later attempt has no ranges.
         planning.plan_missing_tasks(self.project)
 
@@ -142,13 +139,4 @@ def _discard_hidden(project: Project, but: Job | None = None) -> None:
 
 def _refresh_statistics(job: Job) -> None:
     """Until autovacuum comes by, the planner takes the project for empty, and reads all of it for each batch."""
-    _analyse(Item, Task, *((Assignment, Worker) if job.result.get("answers") else ()))
-
-
-def _analyse(*tables: type[models.Model]) -> None:
-    """Leave out the columns that take long to sort, and that no plan depends on."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            for table in (each._meta for each in tables):
-                columns = ", ".join(f'"{each.column}"' for each in table.concrete_fields if each.name not in _CONTENTS)
-                cursor.execute(f"ANALYZE {table.db_table} ({columns})")
+    analyse(Item, Task, *((Assignment, Worker) if job.result.get("answers") else ()))

@@ -14,6 +14,8 @@ from django.db.models.expressions import RawSQL
 from tasks_app.services.ops.locking import write_transaction
 
 BATCH = 1000
+ANALYSE_AFTER_ROWS = 5000
+_CONTENTS = {"token", "data", "prepared", "features", "answer", "context", "cursors", "rows", "probabilities"}
 T = TypeVar("T")
 Model = TypeVar("Model", bound=models.Model)
 _AS_IS = (models.CharField, models.TextField, models.IntegerField, models.FloatField, models.ForeignKey)
@@ -55,6 +57,15 @@ def delete_in_batches(rows: models.QuerySet) -> None:
     for ids in id_batches(rows):
         with write_transaction():
             rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
+
+
+def analyse(*tables: type[models.Model]) -> None:
+    """Tell PostgreSQL's planner of many new rows, but not of the columns that take long to sort and decide no plan."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            for table in (each._meta for each in tables):
+                columns = ", ".join(f'"{each.column}"' for each in table.concrete_fields if each.name not in _CONTENTS)
+                cursor.execute(f"ANALYZE {table.db_table} ({columns})")
 
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **same: Any) -> list[int]:

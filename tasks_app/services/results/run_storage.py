@@ -10,7 +10,7 @@ from inference.family import InferenceError, Result
 from tasks_app.exchange.answers.frames import frame_to_rows
 from tasks_app.kinds.base import Kind
 from tasks_app.models import Job, Label, Run, WorkerScore
-from tasks_app.services.ops.bulk import batches, delete_in_batches, insert
+from tasks_app.services.ops.bulk import ANALYSE_AFTER_ROWS, analyse, batches, delete_in_batches, insert
 from tasks_app.services.ops.jobs import track_progress
 from tasks_app.services.ops.locking import write_transaction
 from tasks_app.services.results.evidence import Evidence, load_excluded_answers
@@ -47,6 +47,9 @@ def _store_labels(job: Job, run: Run, kind: Kind, result: Result, evidence: Evid
     for rows in list_label_rows(run, kind, result, confidences, evidence.item_ids, evidence.answered_by_people):
         insert_labels(run, rows)
         report((done := done + len(rows)) / len(confidences))
+    if done > ANALYSE_AFTER_ROWS:
+        # Until autovacuum comes by, the planner takes a new run for empty, and may read all of it for each label.
+        analyse(Label)
 
 
 def list_label_rows(
