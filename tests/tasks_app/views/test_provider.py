@@ -5,10 +5,12 @@ import os
 import re
 import subprocess
 import sys
+from datetime import timedelta
 
 import httpx
 import pytest
 from django.test import Client
+from django.utils import timezone
 from oidc_provider_mock import run_server_in_thread
 
 from tasks_app.models import Identity, User
@@ -130,6 +132,9 @@ def test_a_reply_counts_once_and_only_in_the_browser_that_asked(visit):
 
 def test_with_passwords_off_no_route_takes_one_and_an_admins_link_ties_the_account(sign_in, settings, owner):
     ann, anns = with_password("ann", "worker")
+    # A link ends with the next sign-in, which Django tells from the last by the second.
+    ann.last_login = timezone.now() - timedelta(days=1)
+    ann.save(update_fields=["last_login"])
     invite, link = owner.project(1).row.invites.get().get_absolute_url(), accounts.password_link(ann, None)
     settings.PASSWORDS, settings.CAN_SEND_MAIL = False, True
     sent = {"username": "ann", "password": PASSWORD, "email": ann.email}
