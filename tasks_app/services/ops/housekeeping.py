@@ -26,11 +26,18 @@ def chore(every_seconds: int = 0) -> Callable[[Chore], Chore]:
 
 
 def run_housekeeping() -> None:
+    """Do the chores that are due. One that keeps failing must not stop the runs, the pay or the webhooks."""
     jobs.requeue_lost_jobs()
+    errors = []
     for function, seconds in _CHORES.items():
         # The cache is per process, which at worst does a chore twice.
         if not seconds or cache.add(f"chore:{function.__name__}", True, seconds):
-            function()
+            try:
+                function()
+            except Exception as error:
+                errors.append(error)
+    if errors:
+        raise ExceptionGroup("Some chores failed", errors)
 
 
 @chore(every_seconds=3600)

@@ -13,21 +13,19 @@ from functools import partial
 from time import monotonic, sleep
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
-from kombu.exceptions import OperationalError as BrokerError
 
 from inference.family import InferenceError, Progress
 from tasks_app.errors import Refusal
 from tasks_app.exchange.errors import BadFile
 from tasks_app.models import Job, Project, User
 from tasks_app.models.webhooks import Event
-from tasks_app.services.ops import disk
+from tasks_app.services.ops import broker, disk
 from tasks_app.services.ops.files import list_uploads
 from tasks_app.services.ops.locking import Superseded, update_job, writing_for
 from tasks_app.services.ops.webhooks import outbox
@@ -66,10 +64,7 @@ def start_job(project: Project | None, user: User | None, title: str, handler: H
 
 
 def wake_worker(job_id: int) -> None:
-    try:
-        current_app.send_task("crowdloom.run_job", [job_id], ignore_result=True, retry=False)
-    except (BrokerError, OSError) as error:
-        logger.warning("Job %s waits for the sweep, as the broker cannot be reached: %s", job_id, error)
+    broker.send_task("crowdloom.run_job", job_id)
 
 
 def run_job(job_id: int) -> None:

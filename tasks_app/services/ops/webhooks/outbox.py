@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from celery import current_app
 from django.db import transaction
 from django.utils import timezone
-from kombu.exceptions import OperationalError as BrokerError
 
 from tasks_app.models import Delivery, Webhook
 from tasks_app.models.webhooks import make_message_id
+from tasks_app.services.ops import broker
 from tasks_app.services.ops.bulk import insert
 
 
@@ -44,5 +42,4 @@ def queue(webhook: Webhook, messages: Sequence[Message]) -> list[int]:
 
 
 def wake_sender(webhook_id: int) -> None:
-    with suppress(BrokerError, OSError):  # The periodic task tries again.
-        current_app.send_task("crowdloom.send_webhooks", [webhook_id], ignore_result=True, retry=False, expires=60)
+    broker.send_task("crowdloom.send_webhooks", webhook_id, expires=60)

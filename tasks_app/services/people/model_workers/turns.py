@@ -15,19 +15,17 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
-from kombu.exceptions import OperationalError as BrokerError
 
 from tasks_app.errors import Refusal
 from tasks_app.exchange.chat import completions, prompts
 from tasks_app.models import ModelCall, ModelEndpoint, ModelWorker
 from tasks_app.models.projects import random_token
-from tasks_app.services.ops import outgoing
+from tasks_app.services.ops import broker, outgoing
 from tasks_app.services.ops.housekeeping import chore
 from tasks_app.services.ops.locking import write_transaction
 from tasks_app.services.people.model_workers import endpoints
@@ -47,8 +45,7 @@ def _list_due_endpoints() -> QuerySet[ModelEndpoint]:
 @chore()
 def wake_due_endpoints() -> None:
     for pk in _list_due_endpoints().values_list("pk", flat=True):
-        with suppress(BrokerError, OSError):  # The next tick tries again.
-            current_app.send_task("crowdloom.call_model", [pk], ignore_result=True, retry=False, expires=60)
+        broker.send_task("crowdloom.call_model", pk, expires=60)
 
 
 def start_turn(endpoint_id: int) -> None:

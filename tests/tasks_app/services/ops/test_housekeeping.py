@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import connection
@@ -32,6 +33,14 @@ def test_idle_projects_add_no_query_to_the_periodic_task(owner):
             keep_house()
         counts.append(len(queries))
     assert counts[0] == counts[1] and not Job.objects.exists()
+
+
+def test_a_chore_that_fails_is_reported_and_the_later_ones_are_still_done(db, monkeypatch):
+    done = []
+    monkeypatch.setattr(housekeeping, "_CHORES", {lambda: 1 / 0: 0, lambda: done.append("later"): 0})
+    with pytest.raises(ExceptionGroup) as raised:
+        keep_house()
+    assert raised.group_contains(ZeroDivisionError) and done == ["later"]
 
 
 def test_purging_a_project_spares_the_example_pictures_of_its_copy_until_that_goes_too(owner, browser):
