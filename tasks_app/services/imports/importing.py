@@ -16,13 +16,11 @@ from tasks_app.services.work import item_changes, label_changes, planning, queue
 
 
 class Import:
-    """One attempt at an import. A subclass fills in the three steps."""
+    """One attempt at an import. A subclass fills in the steps."""
 
     def __init__(self, job: Job) -> None:
         assert job.project
         self.job, self.project = job, job.project
-        self.untasked: list[tuple[int, int]] = []
-        """Ranges of the ids of new items whose tasks are made once they show. See `queue.enqueue_items`."""
 
     def write_hidden(self) -> None:
         """Add rows that are marked with the job, and change nothing else."""
@@ -30,6 +28,9 @@ class Import:
 
     def change_project(self, project: Project) -> None:
         """Change the locked project, in the transaction that shows the rows."""
+
+    def add_remaining_tasks(self) -> None:
+        """Make the tasks that were left until their items show. Must be safe to repeat."""
 
     def update_older_rows(self) -> None:
         """Bring the rows that were there before into line with the new ones. Must be safe to repeat."""
@@ -39,8 +40,7 @@ class Import:
             self._write_and_show()
         if self._rows_added() > ANALYSE_AFTER_ROWS:
             _refresh_statistics(self.job)
-        if self.job.result.get("plans_later"):
-            self._make_remaining_tasks()
+        self.add_remaining_tasks()
         self.update_older_rows()
         self.project.refresh_from_db()
         if not kind_of(self.project).layout.one_task_per_item or self.job.result.get("filled"):
@@ -54,15 +54,6 @@ class Import:
         queue.enqueue_new(self.project)
         queue.note_new_contents(self.project)
         queue.note_new_evidence(self.project)
-
-    def _make_remaining_tasks(self) -> None:
-        # The gold goes first, and the earlier rows.
-        queue.enqueue_new(self.project)
-        for first, last in self.untasked:
-            queue.enqueue_items(self.project, Item.objects.filter(imported_by=self.job), first, last)
-        analyse(Task)
-        # A later attempt has no ranges.
-        planning.plan_missing_tasks(self.project)
 
     def _write_and_show(self) -> None:
         job = self.job

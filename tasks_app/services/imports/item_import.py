@@ -16,16 +16,16 @@ from tasks_app.exchange.tables.item_file import ItemFile, ItemRow, hash_content,
 from tasks_app.exchange.tables.source import ReadOptions
 from tasks_app.kinds import kind_of
 from tasks_app.kinds.layouts import OneItem
-from tasks_app.models import Item, Job, Project, User
+from tasks_app.models import Item, Job, Project, Task, User
 from tasks_app.models.items import MAX_KEY_LENGTH
 from tasks_app.models.projects import random_token
 from tasks_app.services.imports.file_matching import LooseFiles
 from tasks_app.services.imports.importing import Import
-from tasks_app.services.ops.bulk import as_sql_list, batches, insert
+from tasks_app.services.ops.bulk import analyse, as_sql_list, batches, insert
 from tasks_app.services.ops.files import Upload, open_file
 from tasks_app.services.ops.jobs import job_handler, start_job, track_progress
 from tasks_app.services.ops.locking import project_lock, write_transaction
-from tasks_app.services.work import item_changes, priorities, visibility
+from tasks_app.services.work import item_changes, planning, priorities, queue, visibility
 from tasks_app.services.work.item_changes import Change
 
 ROWS_PER_BATCH = 2500
@@ -83,6 +83,8 @@ class _ItemImport(Import):
         self.used_loose_items: set[int] = set()
         self.showable: dict[tuple[str, ...], bool] = {}
         self.keys_so_far: set[str] | None = None
+        self.untasked: list[tuple[int, int]] = []
+        """Ranges of the ids of new items whose tasks are made once they show. See `queue.enqueue_items`."""
 
     @cached_property
     def _has_loose_files(self) -> bool:
@@ -146,6 +148,17 @@ class _ItemImport(Import):
         self.job.notices += visibility.add_columns(project, columns, ticked, self.displays)
         self.job.notices += visibility.warn_of_labels(project, self.sample, project.shown_columns)
         self.job.notices += priorities.warn_of_unreadable(project, self.sample)
+
+    def add_remaining_tasks(self) -> None:
+        if not self.job.result.get("plans_later"):
+            return
+        # The gold goes first, and the earlier rows.
+        queue.enqueue_new(self.project)
+        for first, last in self.untasked:
+            queue.enqueue_items(self.project, Item.objects.filter(imported_by=self.job), first, last)
+        analyse(Task)
+        # A later attempt has no ranges.
+        planning.plan_missing_tasks(self.project)
 
     def update_older_rows(self) -> None:
         if self.job.result["filled"]:
