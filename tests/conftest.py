@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     # Otherwise every full garbage collection goes through all the imported libraries again.
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):
@@ -39,7 +40,7 @@ def _fresh_process_state():
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """The embedded default or, with DATABASE_URL and REDIS_URL, gunicorn and a Celery worker."""
-    variables = {"CROWDLOOM_HOUSEKEEPING_SECONDS": "0.5", "CROWDLOOM_ALLOWED_TARGETS": "127.0.0.1"}
+    variables = {"CROWDLOOM_HOUSEKEEPING_SECONDS": "1", "CROWDLOOM_ALLOWED_TARGETS": "127.0.0.1"}
     with Stack.as_configured(tmp_path_factory.mktemp("site"), **variables) as stack:
         yield stack.start()
         assert "Traceback" not in "".join(map(stack.log, stack.processes))

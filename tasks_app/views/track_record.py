@@ -5,6 +5,7 @@ from statistics import fmean
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from tasks_app.services.ops.bulk import reading_by_index
 from tasks_app.services.people.access import Rule
 from tasks_app.services.results import track_record
 from tasks_app.views.base import Request, page, paginate
@@ -24,6 +25,7 @@ def _describe_marks(marks: list[float]) -> Quality | None:
 
 
 @page(Rule.OWN)
+@reading_by_index()
 def person(request: Request, person_id: int) -> HttpResponse:
     viewer = request.user
     found = track_record.list_people(viewer).get(pk=person_id)

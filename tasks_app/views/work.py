@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from tasks_app.errors import Conflict
 from tasks_app.kinds import kind_of
 from tasks_app.models import Assignment, Band, LedgerEntry, Project, Worker
+from tasks_app.services.ops.bulk import reading_by_index
 from tasks_app.services.people import balances, studies
 from tasks_app.services.people.access import Rule
 from tasks_app.services.people.balances import Balance
@@ -167,6 +168,7 @@ def _sum_by_currency(books: list[Balance]) -> dict[str, dict[str, Decimal]]:
 
 
 @page(Rule.SIGNED_IN)
+@reading_by_index()
 def earnings(request: Request) -> HttpResponse:
     workers = list(balances.list_own_workers(request.user))
     given = Assignment.objects.filter(worker__in=workers, state__in=Assignment.ANSWERED, expires_at__isnull=False)

@@ -107,11 +107,13 @@ class _ItemImport(Import):
                 self._prepare(file, [item for item in filled if not item.prepared])
                 self.count(items=len(new), filled=len(filled), repeated=len(batch) - len(new) - len(filled))
                 report(file.table.source.share_read())
-                is_sound = not file.table.faults.found
-                # The next rows are read while the database stores these.
-                following = reader.submit(copy_context().run, lambda: next(remaining, None))
-                if is_sound:
-                    self._insert(new, prepared)
+                is_sound, (names, values) = not file.table.faults.found, self._tabulate(new, prepared)
+                with write_transaction():
+                    # The next rows are read while the database stores these. Any sooner, it would wait for the reader.
+                    following = reader.submit(copy_context().run, lambda: next(remaining, None))
+                    if is_sound:
+                        ids = insert(Item, names, values, project_id=self.project.pk, imported_by_id=job.pk)
+                        self._plan(ids, new, prepared)
                 batch = following.result()
             file.table.faults.raise_if_any()
         self.keys_so_far = None
@@ -256,7 +258,8 @@ class _ItemImport(Import):
                 file.table.faults.add(item.number, str(outcome))
         return [{} if isinstance(outcome, Invalid) else outcome for outcome in outcomes]
 
-    def _insert(self, rows: list[Any], prepared: list[dict[str, Any]]) -> None:
+    def _tabulate(self, rows: list[Any], prepared: list[dict[str, Any]]) -> tuple[list[str], list[tuple]]:
+        """The fields in which the new items differ, and each item's values."""
         tokens = _make_tokens(len(rows))
         columns = {"key": [row.key for row in rows], "token": tokens, "data": [row.data for row in rows]}
         optional = {"gold": [row.gold or None for row in rows], "explanation": [row.explanation for row in rows]}
@@ -265,10 +268,7 @@ class _ItemImport(Import):
             files = [self.loose.get_files(self.loose.find(row.data)) for row in rows]
             optional |= {"media": [each[0] for each in files], "features": [each[1] for each in files]}
         columns |= {name: cells for name, cells in optional.items() if any(cells)}
-        values = list(zip(*columns.values(), strict=True))
-        with write_transaction():
-            ids = insert(Item, list(columns), values, project_id=self.project.pk, imported_by_id=self.job.pk)
-            self._plan(ids, rows, prepared)
+        return list(columns), list(zip(*columns.values(), strict=True))
 
     def _plan(self, ids: list[int], rows: list[Any], prepared: list[dict[str, Any]]) -> None:
         """Store the tasks as hidden rows. After the first batch, ordinary ones are left for a quicker way."""

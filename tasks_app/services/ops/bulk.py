@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from operator import attrgetter, itemgetter
@@ -66,6 +67,20 @@ def analyse(*tables: type[models.Model]) -> None:
             for table in (each._meta for each in tables):
                 columns = ", ".join(f'"{each.column}"' for each in table.concrete_fields if each.name not in _CONTENTS)
                 cursor.execute(f"ANALYZE {table.db_table} ({columns})")
+
+
+@contextmanager
+def reading_by_index() -> Iterator[None]:
+    """Keep PostgreSQL from reading whole tables, for queries about one person's rows in many projects.
+
+    It takes each of a person's workers for as busy as the average one, and so expects a large part of the table.
+    """
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        yield
 
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **same: Any) -> list[int]:

@@ -17,6 +17,8 @@ from tasks_app.services.results.finishing import find_why_finished
 
 @chore()
 def report_finished_projects() -> None:
+    if not Webhook.objects.exists():  # Most sites have none, and writing the query below takes 10 ms of each tick.
+        return
     own = {"project": OuterRef("project")}
     last_job = Coalesce(Subquery(Job.objects.filter(**own).order_by("-pk").values("pk")[:1]), 0)
     parts: list[Any] = [F("project__state"), F("project__stream"), F("project__revision"), last_job]
