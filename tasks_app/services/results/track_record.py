@@ -8,8 +8,8 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Any
 
-from django.db.models import Avg, BigIntegerField, Count, DateField, F, Max, OuterRef, QuerySet, Subquery, Window
-from django.db.models.functions import Coalesce, RowNumber, TruncWeek
+from django.db.models import Avg, BigIntegerField, Case, Count, F, Max, OuterRef, QuerySet, Subquery, When, Window
+from django.db.models.functions import Coalesce, RowNumber
 from django.utils import timezone
 
 from tasks_app.kinds import kind_of
@@ -142,7 +142,9 @@ def list_weeks(viewer: User, summary: PersonSummary) -> list[Week]:
     last = timezone.localtime(summary.activity.last_answer_at)
     since = (last - timedelta(weeks=WEEKS - 1, days=last.weekday())).replace(hour=0, minute=0, second=0, microsecond=0)
     given = Assignment.objects.answered().filter(worker__in=list_workers(viewer, summary.user), submitted_at__gte=since)
-    given = given.annotate(week=TruncWeek("submitted_at", output_field=DateField()))
+    # On SQLite, TruncWeek calls a Python function for every row.
+    mondays = [since + timedelta(weeks=number) for number in reversed(range(WEEKS))]
+    given = given.annotate(week=Case(*(When(submitted_at__gte=each, then=each.date()) for each in mondays)))
     figures = given.values_list("week").annotate(Count("pk"), Avg("seconds")).order_by("week")
     weeks = {row[0]: Week(*row) for row in figures}
     marked = given.exclude(purpose=Assignment.Purpose.TRAINING).filter(task__item__gold__isnull=False)
@@ -150,7 +152,7 @@ def list_weeks(viewer: User, summary: PersonSummary) -> list[Week]:
     on_work = _sample(given.filter(purpose=Assignment.Purpose.WORK, task__key=""), "task")
     projects = Project.objects.filter(pk__in=as_sql_list({row[1] for row in (*on_gold, *on_work)}))
     kinds: dict[int, Kind] = {project.pk: kind_of(project) for project in projects}
-    # A week may have begun since the weeks were counted.
+    # A week may have got its first answer since the weeks were counted.
     for week, project, answer, gold, verdict in (row for row in on_gold if row[0] in weeks):
         if (mark := kinds[project].score(answer, kinds[project].correct_gold(gold, verdict))) is not None:
             weeks[week].gold_marks.append(mark)
