@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 from django.core.files.base import ContentFile
+from django.db import transaction
 from PIL import Image
 
 from tasks_app.models import Project, User, Worker
@@ -18,8 +19,11 @@ from tasks_app.services.work import projects
 NOTE = "\n\n*This is a demo. Its items are generated, and the answers already here are simulated.*"
 
 
+@transaction.atomic
 def create_locked_user(name: str, role: str) -> User:
-    """An account that can never sign in."""
+    """An account that can never sign in. An earlier attempt at the demo may have made it."""
+    if made := User.objects.filter(username=name, is_active=False).first():
+        return made
     user = accounts.create_user(name, role)
     user.is_active = False
     user.save()

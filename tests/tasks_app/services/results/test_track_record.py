@@ -1,8 +1,9 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.utils.timezone import localdate
 
 from tests.tasks_app.doing import Person
 from tests.tasks_app.paying import approve_all
@@ -30,6 +31,8 @@ def test_a_persons_record_covers_the_viewers_projects_and_pay_only_the_managed(o
     assert record["pay"] == [{"currency": "USD", "earned": "1.50", "waiting": "0.00", "paid": "0.00", "owed": "1.50"}]
     weeks = [(week["answers"], week["gold_score"], week["agreement"]) for week in record["weeks"]]
     assert weeks == [(3, 1, 2 / 3), (1, None, None)]
+    earlier, later = (date.fromisoformat(week["start"]) for week in record["weeks"])
+    assert later.weekday() == 0 and 0 <= (localdate() - later).days <= 7 and (later - earlier).days == 14
     last, first = owner.call("get", f"people/{ann.user.pk}/projects/")["results"]
     scored = next(each for each in own.call("get", "workers/")["results"] if each["name"] == "ann")
     assert last["pay"] is None and first["pay"] == record["pay"] and first["quality"] == scored["quality"] is not None
