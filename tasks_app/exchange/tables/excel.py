@@ -115,12 +115,10 @@ def _choose_sheet(book: CalamineWorkbook, name: str, chosen: str | None, expecte
         width = max(count_filled(cells) for cells in top)
         return known_names, min(width, 2)
 
-    if chosen:
-        return book.get_sheet_by_name(chosen)
-    names = visible or book.sheet_names
+    names = [chosen] if chosen else visible or book.sheet_names
     if not names:
         raise BadFile(name, _("The file is empty."))
-    return max(map(book.get_sheet_by_name, names), key=score_sheet)
+    return max((book.get_sheet_by_name(each, load_merged_cells=False) for each in names), key=score_sheet)
 
 
 def _read_rows(sheet: CalamineSheet, shown: Mapping[tuple[int, int], str]) -> Iterator[NumberedRow]:
