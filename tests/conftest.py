@@ -1,5 +1,6 @@
 import gc
 import os
+from pathlib import Path
 
 import pytest
 from django.core.cache import cache
@@ -10,6 +11,26 @@ from benchmarks.stack import Stack
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# CI runs a test on PostgreSQL alone unless it has one of these marks.
+MARKED_FOLDERS = {
+    "one_database": ["browser", "client", "inference"],
+    "both_databases": [
+        "release",
+        "state_machine",
+        "tasks_app/migrations",
+        "tasks_app/services/imports",
+        "tasks_app/services/ops",
+        "tasks_app/services/work",
+    ],
+}
+
+
+def pytest_itemcollected(item):
+    if not any(map(item.get_closest_marker, MARKED_FOLDERS)):
+        for mark, folders in MARKED_FOLDERS.items():
+            if any(item.path.is_relative_to(Path(__file__).parent / folder) for folder in folders):
+                item.add_marker(mark)
 
 
 def pytest_collection_finish():

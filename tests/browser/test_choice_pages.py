@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from inference import simulate_crowd
@@ -30,6 +31,7 @@ def shown_text(page):
     return page.locator("[data-part=subject]").inner_text().strip()
 
 
+@pytest.mark.both_databases
 def test_three_workers_answer_by_keyboard_and_the_admin_downloads_the_labels(site, admin, visitor):
     project, invite = pasted_project(admin, site)
     for _worker in range(3):

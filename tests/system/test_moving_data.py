@@ -32,6 +32,7 @@ def contents(stack, requester, project):
     return labels.to_dict(), answers.to_dict(), [each.raise_for_status().content for each in pictures]
 
 
+@pytest.mark.both_databases
 def test_a_backup_restores_into_an_empty_installation(site, tmp_path):
     (token,) = site.tokens("requester", "keeper")
     project = filled_project(requester := Client(site.url, token))
