@@ -12,7 +12,9 @@ from tests.tasks_app.following import Follower
 
 
 class PipelineSteps(World):
-    follower = None
+    def start_project(self, *terms):
+        super().start_project(*terms)
+        self.follower = None
 
     @has_no_imports
     @rule(choice=choices, priority=st.integers(-1, 2))

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 from tasks_app.services.imports import answer_import, item_import
@@ -27,7 +27,10 @@ from tests.tasks_app.doing import Person
 from tests.tasks_app.encoders import use_stand_ins
 
 STEPS = int(os.getenv("STATE_MACHINE_STEPS", "300"))
-ONE_ROUND = settings(max_examples=8, stateful_step_count=50, suppress_health_check=list(HealthCheck))
+# No shrinking: with real jobs it runs into Hypothesis's five-minute limit, and leaves the failure hardly shorter.
+ONE_ROUND = settings(
+    max_examples=8, stateful_step_count=50, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+)
 
 
 @pytest.fixture
@@ -73,6 +76,7 @@ def machine(transactional_db, client, monkeypatch):
 
 def test_the_rules_hold_whatever_happens_in_whatever_order(machine):
     for number in count(int(os.getenv("STATE_MACHINE_SEED", "0"))):
+        print(f"STATE_MACHINE_SEED={number} repeats the round that starts after {machine.steps_taken} steps.")
         run_state_machine_as_test(seed(number)(machine), settings=ONE_ROUND)
         if machine.steps_taken >= STEPS:
             break
