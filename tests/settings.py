@@ -7,6 +7,8 @@ import tempfile
 
 os.environ["CROWDLOOM_DATA_DIR"] = tempfile.mkdtemp(prefix="crowdloom-tests-")
 atexit.register(shutil.rmtree, os.environ["CROWDLOOM_DATA_DIR"], ignore_errors=True)
+# Otherwise a test that makes many calls would fail on a fast machine.
+os.environ["CROWDLOOM_API_RATE"] = "10000/s"
 
 from crowdloom.settings import *  # noqa: F403
 from crowdloom.settings import DATA_DIR, DATABASES

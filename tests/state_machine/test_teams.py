@@ -2,7 +2,6 @@
 
 import os
 
-from django.core.cache import cache
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -44,7 +43,6 @@ class TeamSteps(RuleBasedStateMachine):
     def teardown(self):
         for model in (Project, Group, Qualification):
             model.objects.all().delete()
-        cache.clear()
 
     def send_twice(self, method, path, body=None):
         self.admin.call(method, path, body)

@@ -36,7 +36,7 @@ class World(RuleBasedStateMachine):
             attempt.kill()
         Project.objects.exclude(pk=self.neighbour.pk).delete()
         Job.objects.filter(project=None).delete()
-        cache.clear()  # The API counts calls there, and no person makes so many.
+        cache.clear()  # It counts visitors' calls, and says which chores are due.
 
     def change(self, method, path, body=None):
         """A requester's call, which must succeed. Every third is sent twice, as by a double click."""

@@ -97,7 +97,7 @@ def test_knowing_a_participants_id_does_not_open_their_work(owner):
 def test_rate_limits_spare_next_submit_and_job_polling(owner, monkeypatch):
     project = owner.project(4)
     monkeypatch.setitem(SimpleRateThrottle.THROTTLE_RATES, "user", "2/minute")
-    assert project.send("get", "").json()["code"] == "throttled"
+    assert [project.send("get", "") for _call in range(3)][-1].json()["code"] == "throttled"
     assert len(owner.answer_all(project)) == 4 and owner.call("get", f"jobs/{project.row.jobs.get().pk}/")
 
 

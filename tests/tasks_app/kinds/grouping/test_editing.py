@@ -3,8 +3,6 @@
 import os
 from random import Random
 
-from django.core.cache import cache
-
 STEPS = int(os.getenv("CLUSTER_STEPS", "25"))
 NAMES = ["A", "B", "C", "1", "4"]
 
@@ -16,7 +14,6 @@ def read_placing(pets):
 def test_an_edit_moves_just_its_items_a_run_moves_none_and_an_undo_restores_all(pets):
     random, placing = Random(int(os.getenv("CLUSTER_SEED", "0"))), read_placing(pets)
     for step in range(STEPS):
-        cache.clear()  # The API counts calls there.
         used = sorted(set(placing.values()))
         cluster, other = random.choice(used), random.choice(used)
         keys = random.sample(sorted(placing), random.randint(1, 5))
