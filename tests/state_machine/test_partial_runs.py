@@ -25,14 +25,15 @@ labels = st.sampled_from(["c0", "c1"])
 
 
 class PartialRunSteps(World):
-    longest_chain = 0
-
     def __init__(self):
         super().__init__()
         self.model, self.shown, self.given = Model(4, False, False), {}, {}
         self.project = self.owner.project(3, settings={"options": ["c0", "c1"]}, answers_per_task=4, adaptive=False)
         self.project.upload("answers", IMPORTED.to_csv(index=False))
         self.start_due_runs(1000)
+        # Random steps alone may never come to a partial run.
+        self.answer(0, "c0", 1000)
+        assert self.project.row.runs.succeeded().first().step == 1
 
     def teardown(self):
         if self.attempt:
@@ -88,7 +89,6 @@ class PartialRunSteps(World):
             assert stored == self.shown.setdefault(run.pk, stored)
             assert len({key for key, *_label in stored}) == len(stored) == run.statistics["items"]
             assert Counter(text for _key, text, _confidence in stored) == Counter(dict(run.statistics["labels"]))
-            type(self).longest_chain = max(self.longest_chain, run.step)
 
     @invariant()
     def labels_that_are_not_behind_rest_on_every_answer(self):
@@ -116,4 +116,3 @@ def test_partial_runs_lose_no_answer_and_change_no_earlier_run(transactional_db,
 
     rounds = settings(max_examples=ROUNDS + 1, stateful_step_count=25, suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(seed(int(os.getenv("STATE_MACHINE_SEED", "0")))(Machine), settings=rounds)
-    assert Machine.longest_chain >= 1
