@@ -107,7 +107,9 @@ class Stack:
             self.spawn("web", sys.executable, "-m", "gunicorn", "crowdloom.wsgi", *options)
         else:
             self.spawn("web", sys.executable, str(ROOT / "manage.py"), "serve", f"--port={self.port}", *serve_options)
-        wait_for(lambda: httpx.get(f"{self.url}/healthz", timeout=90).is_success)
+        # One client for all tries: each new one would spend 40 ms on loading certificates.
+        with httpx.Client(timeout=90) as client:
+            wait_for(lambda: client.get(f"{self.url}/healthz").is_success)
 
     def start_worker(self, name: str = "worker") -> None:
         options = ["--concurrency=1", f"--hostname={name}-{self.name}", "--without-mingle", "--without-gossip"]

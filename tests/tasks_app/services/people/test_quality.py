@@ -4,7 +4,7 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -83,12 +83,8 @@ def test_the_entry_test_admits_or_pauses_and_the_requester_can_undo_it(owner, an
     assert worker.next(project)["stage"] == "work"
 
 
-@pytest.mark.parametrize("rule", ["pause_on_gold", "pause_on_quality", "pause_on_speed", None])
-def test_each_rule_pauses_only_the_bad_worker(owner, rule):
-    project, random = (
-        with_gold(owner.project(10, answers_per_task=9, **({rule: True} if rule else {})), 50),
-        Random(0),
-    )
+def test_each_rule_pauses_only_the_bad_worker(owner):
+    project, random = with_gold(owner.project(10, answers_per_task=9), 50), Random(0)
     for _honest in range(4):
         Person().answer_all(project, by_parity)
     (bad := Person()).answer_all(
@@ -97,8 +93,13 @@ def test_each_rule_pauses_only_the_bad_worker(owner, rule):
     )
     Assignment.objects.update(seconds=10)
     Assignment.objects.filter(worker__user=bad.user).update(seconds=0.3)
-    project.infer()
-    assert list(Worker.objects.filter(status="paused").values_list("user", flat=True)) == [bad.user.pk] * bool(rule)
+    for rule in (None, "pause_on_gold", "pause_on_quality", "pause_on_speed"):
+        with transaction.atomic():
+            project.call("patch", "", {rule: True} if rule else {})
+            project.infer()
+            paused = Worker.objects.filter(status="paused").values_list("user", flat=True)
+            assert list(paused) == [bad.user.pk] * bool(rule), rule
+            transaction.set_rollback(True)
 
 
 def test_a_verdict_outranks_new_runs_and_an_audit_gives_an_interval(owner):
@@ -161,16 +162,16 @@ def test_excluding_everyone_empties_the_labels_and_anonymising_keeps_the_answers
     assert not worker.user.workers.exists()
 
 
-@pytest.mark.parametrize("page", ["", "items/", "workers/", "pay/", "review/"])
-def test_a_page_takes_as_many_queries_for_a_large_crowd_as_for_a_small_one(owner, client, page):
+def test_a_page_takes_as_many_queries_for_a_large_crowd_as_for_a_small_one(owner, client):
     client.force_login(owner.user)
-    counts = []
-    for size in (2, 7):
+    counts = {2: {}, 7: {}}
+    for size in counts:
         project = owner.project(size, answers_per_task=size)
         for _worker in range(size):
             Person().answer_all(project, by_parity)
         project.infer()
-        with CaptureQueriesContext(connection) as captured:
-            assert client.get(f"/{project.path}{page}").status_code == 200
-        counts.append(len(captured))
-    assert counts[0] == counts[1]
+        for page in ("", "items/", "workers/", "pay/", "review/"):
+            with CaptureQueriesContext(connection) as captured:
+                assert client.get(f"/{project.path}{page}").status_code == 200
+            counts[size][page] = len(captured)
+    assert counts[2] == counts[7]

@@ -94,7 +94,10 @@ def names_of(project):
 
 @pytest.fixture(scope="module")
 def unfiltered(project):
-    return {name: contents(project, name) for name in names_of(project)}
+    """Each table as CSV alone, since its rows are filtered before a format is chosen."""
+    names = names_of(project)
+    distinct = [name for name in names if name.endswith(".csv") or f"{name.partition('.')[0]}.csv" not in names]
+    return {name: contents(project, name) for name in distinct}
 
 
 @pytest.mark.parametrize("option", AFFECTED_BY)
