@@ -88,7 +88,7 @@ def try_compose(deployment: Deployment) -> None:
 def try_default_command(image: Image, stack: Stack) -> None:
     """As `docker run` would: on SQLite, in one process."""
     stack.spawn("serve", *image.wrap(*image.default_command, "--host=127.0.0.1", f"--port={stack.port}"))
-    wait_for(lambda: httpx.get(f"{stack.url}/healthz", timeout=90).is_success, 180)
+    stack.wait_until_healthy(180)
     answer_a_task(Client(stack.url, image.run("crowdloom", "adduser", "first", "--role", "requester").split()[1]))
     print("The image's own command turns an answer into a label too", flush=True)
 

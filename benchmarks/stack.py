@@ -107,9 +107,12 @@ class Stack:
             self.spawn("web", sys.executable, "-m", "gunicorn", "crowdloom.wsgi", *options)
         else:
             self.spawn("web", sys.executable, str(ROOT / "manage.py"), "serve", f"--port={self.port}", *serve_options)
+        self.wait_until_healthy()
+
+    def wait_until_healthy(self, seconds: float = 90) -> None:
         # One client for all tries: each new one would spend 40 ms on loading certificates.
         with httpx.Client(timeout=90) as client:
-            wait_for(lambda: client.get(f"{self.url}/healthz").is_success)
+            wait_for(lambda: client.get(f"{self.url}/healthz").is_success, seconds)
 
     def start_worker(self, name: str = "worker") -> None:
         options = ["--concurrency=1", f"--hostname={name}-{self.name}", "--without-mingle", "--without-gossip"]

@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from benchmarks.client import Client
-from benchmarks.stack import ROOT, Stack, wait_for
+from benchmarks.stack import ROOT, Stack
 
 pytestmark = pytest.mark.one_database
 
@@ -19,7 +19,7 @@ def test_the_wheel_serves_pages_scripts_and_chinese_outside_the_checkout(tmp_pat
     with Stack(tmp_path, PYTHONPATH=str(tmp_path / "site")) as stack:
         main = "import crowdloom.cli as cli, sys; assert '/site/' in cli.__file__; cli.main()"
         stack.spawn("web", sys.executable, "-c", main, "serve", f"--port={stack.port}")
-        wait_for(lambda: httpx.get(f"{stack.url}/healthz").is_success)
+        stack.wait_until_healthy()
         chinese = {"Accept-Language": "zh-CN"}
         assert "创建管理员账户" in httpx.get(stack.setup_link(), headers=chinese).text
         assert "\\u5df2\\u590d\\u5236" in httpx.get(f"{stack.url}/messages.js", headers=chinese).text
