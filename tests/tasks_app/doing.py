@@ -134,6 +134,11 @@ class Managed:
         assert response.status_code == 200, response.content
         return b"".join(response.streaming_content)
 
+    def distinct_exports(self):
+        """The names of the exports, with each table as CSV alone."""
+        names = self.call("get", "exports/")["names"]
+        return [name for name in names if name.endswith(".csv") or f"{name.partition('.')[0]}.csv" not in names]
+
     def table(self, name, query=""):
         return pd.read_csv(io.BytesIO(self.export(f"{name}.csv{query}")), dtype=str, keep_default_na=False)
 

@@ -43,11 +43,9 @@ def look_everywhere(project, browser):
         assert browser.get(f"/{project.path}{path}").status_code == 200, path
     for path in CALLS:
         assert project.send("get", path).status_code < 500, path
-    names = project.call("get", "exports/")["names"]
-    for name in names:
-        if name.endswith(".csv") or f"{name.partition('.')[0]}.csv" not in names:
-            project.export(name)
-            project.export(f"{name}?min_confidence=0.6&all=true&unlabelled=true")
+    for name in project.distinct_exports():
+        project.export(name)
+        project.export(f"{name}?min_confidence=0.6&all=true&unlabelled=true")
 
 
 @pytest.mark.parametrize("kind", KINDS)

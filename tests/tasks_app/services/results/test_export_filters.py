@@ -94,10 +94,8 @@ def names_of(project):
 
 @pytest.fixture(scope="module")
 def unfiltered(project):
-    """Each table as CSV alone, since its rows are filtered before a format is chosen."""
-    names = names_of(project)
-    distinct = [name for name in names if name.endswith(".csv") or f"{name.partition('.')[0]}.csv" not in names]
-    return {name: contents(project, name) for name in distinct}
+    """One format of each table will do, since its rows are filtered before a format is chosen."""
+    return {name: contents(project, name) for name in project.distinct_exports()}
 
 
 @pytest.mark.parametrize("option", AFFECTED_BY)
