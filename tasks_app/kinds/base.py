@@ -18,7 +18,9 @@ from tasks_app.errors import Invalid
 from tasks_app.exchange.answers.answer_file import AnswerFile
 from tasks_app.exchange.answers.frames import read_decimal_commas
 from tasks_app.exchange.chat.prompts import ModelQuestion
-from tasks_app.exchange.errors import excerpt
+
+# Kinds written against a release import the checks from here.
+from tasks_app.kinds.answer_fields import Answer, clean_point, list_in, only_keys, text_in  # noqa: F401
 from tasks_app.kinds.contents import Content, Vectors, list_shown_contents, tabulate_vectors
 from tasks_app.kinds.layouts import Layout, OneItem, Sets
 from tasks_app.kinds.settings import Labels, SettingsForm
@@ -28,8 +30,6 @@ from tasks_app.models.media import PICTURE_COLUMN
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-Answer = dict[str, Any]
-"""What a worker submits. Gold, verdicts and inferred labels take the same shape."""
 Record = dict[str, Any]
 """A row of the family's output table, without the column that names the item."""
 KNOWN_SOURCES = ("gold", "verdict")
@@ -532,33 +532,3 @@ class Kind(ABC):
 
 def _picture_numbers(item: Item) -> dict[str, float]:
     return {f"picture {number}": value for number, value in enumerate(item.features or ())}
-
-
-def only_keys(answer: Any, *keys: str) -> Answer:
-    if not isinstance(answer, dict) or not set(answer) <= set(keys):
-        message = _("Expected an object with no other fields than %(fields)s.")
-        raise Invalid(message % {"fields": ", ".join(keys)}, field="answer")
-    return answer
-
-
-def list_in(answer: Answer, key: str, most: int) -> list:
-    if not isinstance(answer.get(key), list) or len(answer[key]) > most:
-        message = _("“%(field)s” must be a list of at most %(most)d entries.")
-        raise Invalid(message % {"field": key, "most": most}, field="answer")
-    return answer[key]
-
-
-def text_in(answer: Answer, key: str, most: int) -> str:
-    text = answer.get(key) or ""
-    if not isinstance(text, str) or len(text) > most:
-        message = _("“%(field)s” must be text of at most %(most)d characters.")
-        raise Invalid(message % {"field": key, "most": most}, field="answer")
-    return " ".join(text.split())
-
-
-def clean_point(value: Any, scale: range) -> int:
-    if type(value) not in (int, float) or value not in scale:
-        shown = f"{value:g}" if isinstance(value, float) else excerpt(value)
-        message = _("The rating must be a whole number from %(low)d to %(high)d, not “%(value)s”.")
-        raise Invalid(message % {"low": scale[0], "high": scale[-1], "value": shown}, field="answer")
-    return int(value)

@@ -18,7 +18,8 @@ from tasks_app.errors import Invalid
 from tasks_app.exchange.answers import label_studio
 from tasks_app.exchange.chat.prompts import ModelQuestion
 from tasks_app.exchange.tables.cells import read_list
-from tasks_app.kinds.base import Answer, ExportFilters, Kind, Record, Table, list_in, only_keys, text_in
+from tasks_app.kinds.answer_fields import list_in, only_keys, text_in
+from tasks_app.kinds.base import Answer, ExportFilters, Kind, Record, Table
 from tasks_app.kinds.choice import other_texts
 from tasks_app.kinds.choice.other_texts import OTHER
 from tasks_app.kinds.choice.settings import ChoiceSettings

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from tasks_app.errors import Invalid
 from tasks_app.exchange.tables.json_records import to_text
-from tasks_app.kinds.base import Answer, only_keys
+from tasks_app.kinds.answer_fields import only_keys
+from tasks_app.kinds.base import Answer
 from tasks_app.kinds.form.questions import Questions, Replies, naming
 
 

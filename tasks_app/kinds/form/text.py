@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy
 from inference.text import FAMILY, LONGEST_TEXT, similarity
 from tasks_app.errors import Invalid
 from tasks_app.exchange.chat.prompts import ModelQuestion
-from tasks_app.kinds.base import Answer, Kind, Record, only_keys
+from tasks_app.kinds.answer_fields import only_keys
+from tasks_app.kinds.base import Answer, Kind, Record
 from tasks_app.kinds.settings import SettingsForm
 from tasks_app.models import Item
 

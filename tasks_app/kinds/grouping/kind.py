@@ -17,7 +17,8 @@ from inference.grouping.answers import pair_labels
 from inference.grouping.plan import FEWEST_ITEMS, check_enough_items, plan_follow_ups, plan_tasks
 from inference.grouping.result import GroupingResult
 from tasks_app.errors import Invalid
-from tasks_app.kinds.base import Answer, ExportFilters, Kind, Record, Table, list_in, only_keys, text_in
+from tasks_app.kinds.answer_fields import list_in, only_keys, text_in
+from tasks_app.kinds.base import Answer, ExportFilters, Kind, Record, Table
 from tasks_app.kinds.choice.kind import Choice
 from tasks_app.kinds.grouping import curating, editing, galleries, tables
 from tasks_app.kinds.grouping.actions import MakeChoiceProject, Merge, Move, Rename, Split, UndoMerge

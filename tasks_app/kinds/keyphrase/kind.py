@@ -19,7 +19,8 @@ from inference.keyphrase.scoring import compare
 from tasks_app.errors import Invalid
 from tasks_app.exchange.chats import flatten_chat
 from tasks_app.exchange.tables.cells import read_list
-from tasks_app.kinds.base import Answer, Kind, Outcome, Record, clean_point, list_in, only_keys, text_in
+from tasks_app.kinds.answer_fields import clean_point, list_in, only_keys, text_in
+from tasks_app.kinds.base import Answer, Kind, Outcome, Record
 from tasks_app.kinds.keyphrase import documents, results, verdicts
 from tasks_app.kinds.keyphrase.actions import EditCandidates
 from tasks_app.kinds.keyphrase.phrases import (

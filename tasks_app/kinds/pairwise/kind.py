@@ -20,7 +20,8 @@ from inference.pairwise.comparisons import TIE
 from tasks_app.errors import Invalid, Stale
 from tasks_app.exchange.answers.answer_file import AnswerFile, AnswerRow
 from tasks_app.exchange.errors import excerpt, quote_names
-from tasks_app.kinds.base import Answer, ExportFilters, Kind, Outcome, Record, Table, only_keys
+from tasks_app.kinds.answer_fields import only_keys
+from tasks_app.kinds.base import Answer, ExportFilters, Kind, Outcome, Record, Table
 from tasks_app.kinds.pairwise import preferences, ranking
 from tasks_app.kinds.pairwise.layout import Pairs, get_rival
 from tasks_app.kinds.pairwise.settings import PairwiseSettings

@@ -18,7 +18,8 @@ from inference.boxes.result import BoxesResult
 from inference.family import Result
 from tasks_app.errors import Invalid
 from tasks_app.exchange.boxes.pictures import are_shares
-from tasks_app.kinds.base import Answer, Download, Kind, Outcome, Record, list_in, only_keys
+from tasks_app.kinds.answer_fields import list_in, only_keys
+from tasks_app.kinds.base import Answer, Download, Kind, Outcome, Record
 from tasks_app.kinds.contents import Content, Vectors
 from tasks_app.kinds.pcb import actions, boxes, columns, exports, facts, results
 from tasks_app.kinds.pcb.boxes import FIELDS, MOST_BOXES, StoredBox

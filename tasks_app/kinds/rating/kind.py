@@ -20,7 +20,8 @@ from tasks_app.exchange.answers import label_studio
 from tasks_app.exchange.answers.answer_file import MAX_SCALE_POINTS
 from tasks_app.exchange.chat.prompts import ModelQuestion
 from tasks_app.exchange.tables.cells import read_number
-from tasks_app.kinds.base import Answer, Kind, Record, clean_point, only_keys
+from tasks_app.kinds.answer_fields import clean_point, only_keys
+from tasks_app.kinds.base import Answer, Kind, Record
 from tasks_app.kinds.settings import Labels, LinesField, SettingsForm
 from tasks_app.models import Item
 

@@ -17,7 +17,8 @@ from tasks_app.exchange.answers import label_studio
 from tasks_app.exchange.answers.answer_file import AnswerFile
 from tasks_app.exchange.errors import excerpt
 from tasks_app.exchange.spans.offsets import Span, find_overlap
-from tasks_app.kinds.base import Answer, Download, Kind, Outcome, Record, list_in, only_keys
+from tasks_app.kinds.answer_fields import list_in, only_keys
+from tasks_app.kinds.base import Answer, Download, Kind, Outcome, Record
 from tasks_app.kinds.spans import answers, exports, results, stack
 from tasks_app.kinds.spans.actions import GiveSpans
 from tasks_app.kinds.spans.answers import LONGEST_TEXT, MOST_SPANS, PREFILLED, build_answer, list_spans
